@@ -1,0 +1,68 @@
+"""Learn rate limiting by watching it work."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ratelimit_lab.algorithms import (
+    GCRA,
+    AllOf,
+    FixedWindow,
+    GuavaRateLimiter,
+    LeakyBucket,
+    NginxLimitReq,
+    Rule,
+    Shared,
+    SlidingCells,
+    SlidingCounter,
+    SlidingLog,
+    TokenBucket,
+)
+from ratelimit_lab.decision import Decision
+from ratelimit_lab.limiter import Limiter
+
+if TYPE_CHECKING:
+    from ratelimit_lab.simulation import traffic as traffic
+    from ratelimit_lab.simulation.simulate import simulate as simulate
+
+# Names that need pandas, plotly or redis load on first use: "module" or "module:attribute".
+_LAZY = {
+    "ConcurrencyLimit": "concurrency:ConcurrencyLimit",
+    "RedisLimiter": "stores.redis_limiter:RedisLimiter",
+    "compare": "views.compare:compare",
+    "exercises": "exercises",
+    "playground": "views.playground:playground",
+    "read_log": "simulation.logs:read_log",
+    "simulate": "simulation.simulate:simulate",
+    "traffic": "simulation.traffic",
+}
+
+__all__ = [
+    "GCRA",
+    "AllOf",
+    "Decision",
+    "FixedWindow",
+    "GuavaRateLimiter",
+    "LeakyBucket",
+    "Limiter",
+    "NginxLimitReq",
+    "Rule",
+    "Shared",
+    "SlidingCells",
+    "SlidingCounter",
+    "SlidingLog",
+    "TokenBucket",
+]
+__all__ += list(_LAZY)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    path, _, attribute = _LAZY[name].partition(":")
+    module = import_module(f"{__name__}.{path}")
+    globals()[name] = getattr(module, attribute) if attribute else module
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

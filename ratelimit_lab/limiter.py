@@ -1,0 +1,97 @@
+"""A rule put to work: keys, a clock and a lock."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from ratelimit_lab.algorithms import Rule
+from ratelimit_lab.algorithms.units import SECOND, patience, whole
+from ratelimit_lab.decision import Decision
+from ratelimit_lab.states import states_for
+from ratelimit_lab.waiting import WaitingLimiter
+
+ONE = 1  # the usual cost, which needs no checking
+
+
+class Limiter(WaitingLimiter):
+    """Apply `rule` to each key separately. Thread-safe. `clock()` returns seconds; by default it is monotonic."""
+
+    def __init__(self, rule: Rule[Any], clock: Callable[[], float] | None = None) -> None:
+        if clock is not None and not callable(clock):
+            raise TypeError(f"clock must be a function that returns seconds, not {clock!r}")
+        super().__init__()
+        self.rule = rule
+        self._nanoseconds = time.monotonic_ns if clock is None else lambda: read_microseconds(clock) * 1000
+        self._latest = self._tidy_at = -(2**63)
+        self._lock = threading.Lock()
+        self._states = states_for(rule, self._first_reading)
+
+    def try_acquire(self, key: Hashable = None, cost: int = ONE) -> bool:
+        """May the request start right now? If so, it is charged."""
+        if cost is not ONE and (cost := whole("cost", cost)) > self.rule.max_cost:
+            return False
+        with self._lock:
+            now, rule, states = self._now(), self.rule, self._states
+            state = states.by_key.get(key)
+            if state is None:
+                state = states.open(key, now)
+            if rule.wait_within(state, now, cost, 0) if rule.queues else rule.wait(state, now, cost):
+                return False
+            states.by_key[key] = rule.take(state, now, cost)
+            return True
+
+    def decide(self, key: Hashable = None, cost: int = ONE, max_delay: float = math.inf) -> Decision:
+        """Admit and charge the request, or refuse it. The caller sleeps for an admitted request's `delay`."""
+        if cost is not ONE:
+            cost = whole("cost", cost)
+        longest = None if max_delay is math.inf else patience("max_delay", max_delay)
+        with self._lock:
+            now, rule, states = self._now(), self.rule, self._states
+            state = states.by_key.get(key)
+            if state is None:
+                state = states.open(key, now)
+            if cost > rule.max_cost:
+                return Decision(False, rule.remaining(state, now), math.inf, 0.0)
+            wait = rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest)
+            if wait:
+                return Decision(False, rule.remaining(state, now), wait / SECOND, 0.0)
+            delay = rule.queue_time(state, now) / SECOND if rule.queues else 0.0
+            state = states.by_key[key] = rule.take(state, now, cost)
+            return Decision(True, rule.remaining(state, now), 0.0, delay)
+
+    def reset(self, key: Hashable = None) -> None:
+        """Forget what `key` has spent. What it added to a Shared count stays."""
+        with self._lock:
+            self._states.drop(key)
+
+    @property
+    def key_count(self) -> int:
+        """How many keys are held in memory."""
+        return len(self._states)
+
+    def _first_reading(self) -> int:
+        self._latest = max(self._latest, self._nanoseconds() // 1000)
+        return self._latest
+
+    def _now(self) -> int:
+        now = self._nanoseconds() // 1000
+        if now < self._latest:
+            return self._latest
+        self._latest = now
+        if now >= self._tidy_at:
+            self._tidy_at = now + SECOND
+            self._states.forget_idle(now)
+        return now
+
+    def __repr__(self) -> str:
+        return f"Limiter({self.rule!r})"
+
+
+def read_microseconds(clock: Callable[[], float]) -> int:
+    reading = clock()
+    try:
+        return round(float(reading) * SECOND)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"clock() must return a finite number of seconds, not {reading!r}") from None

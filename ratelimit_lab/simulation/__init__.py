@@ -1,0 +1,1 @@
+"""Traffic, and models that run in simulated time."""

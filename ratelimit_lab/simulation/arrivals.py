@@ -1,0 +1,67 @@
+"""Checking the traffic that a user hands to a simulation."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ratelimit_lab.algorithms.units import SECOND, whole
+
+Arrivals = pd.DataFrame | Iterable[Any]
+
+EVERYONE = "all"  # the key of traffic that has none
+LONGEST_TIME = 2**63 // SECOND  # in seconds; microseconds must fit 64 bits
+
+
+def read_arrivals(arrivals: Arrivals) -> tuple[pd.DataFrame, NDArray[np.int64]]:
+    """The arrivals in time order, with time, key and cost columns, and their times in microseconds."""
+    frame = arrivals if isinstance(arrivals, pd.DataFrame) else _frame_of(arrivals)
+    if "time" not in frame:
+        raise ValueError(f"arrivals need a 'time' column; these have {list(frame.columns)}")
+    if "key" in frame and frame["key"].hasnans:
+        raise ValueError(f"key is missing in row {frame['key'].isna().idxmax()!r}")
+    times = to_microseconds(frame["time"])
+    columns: dict[Any, Any] = {"time": None, "key": EVERYONE, "cost": None}
+    columns |= {name: frame[name].array for name in frame.columns}
+    columns["cost"] = _costs(frame["cost"]) if "cost" in frame else np.ones(len(frame), np.int64)
+    frame = pd.DataFrame(columns)
+    if (times[1:] < times[:-1]).any():
+        order = times.argsort(kind="stable")
+        return frame.take(order).reset_index(drop=True), times[order]
+    return frame, times
+
+
+def to_microseconds(times: "pd.Series[Any]") -> NDArray[np.int64]:
+    """Seconds, durations or datetimes as whole microseconds. Datetimes count from 1970, UTC."""
+    if times.hasnans:
+        raise ValueError(f"time is missing in row {times.isna().idxmax()!r}")
+    if times.dtype == object and pd.api.types.infer_dtype(times) == "datetime":  # mixed time zones
+        times = pd.to_datetime(times, utc=True)
+    if times.dtype.kind in "mM":
+        return np.asarray(times.dt.as_unit("us").astype("int64"), np.int64)
+    if times.empty:
+        return np.empty(0, np.int64)
+    if times.dtype == object:
+        times = times.infer_objects()
+    if times.dtype.kind not in "iuf":
+        raise TypeError(f"time must be seconds or datetimes, not values such as {times.iloc[0]!r}")
+    seconds = times.to_numpy(np.float64)
+    if (largest := np.abs(seconds).max()) >= LONGEST_TIME:
+        raise ValueError(f"time must be finite and in seconds, not {largest}")
+    microseconds: NDArray[np.int64] = np.rint(seconds * SECOND).astype(np.int64)
+    return microseconds
+
+
+def _frame_of(times: Iterable[Any]) -> pd.DataFrame:
+    if isinstance(times, str | bytes | dict) or not isinstance(times, Iterable):
+        raise TypeError(f"arrivals must be a list of seconds or a DataFrame with a 'time' column, not {times!r}")
+    return pd.DataFrame({"time": times if isinstance(times, list | np.ndarray | pd.Series | pd.Index) else list(times)})
+
+
+def _costs(costs: "pd.Series[Any]") -> NDArray[np.int64]:
+    for cost in costs.unique().tolist():
+        if whole("cost", cost) >= 2**63:
+            raise ValueError(f"cost must be under 2**63, not {cost}")
+    return costs.to_numpy(np.int64)

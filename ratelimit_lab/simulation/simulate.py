@@ -1,0 +1,64 @@
+"""Running traffic through a rule, without waiting for it."""
+
+import math
+from collections.abc import Hashable, Iterable
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratelimit_lab.algorithms import Rule
+from ratelimit_lab.algorithms.units import SECOND, patience
+from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
+from ratelimit_lab.states import states_for
+
+
+class Replay:
+    """A rule and the state of its keys, fed with requests in time order. All times are microseconds."""
+
+    def __init__(self, rule: Rule[Any], max_delay: float = math.inf, start: int = 0) -> None:
+        self.rule = rule
+        self.states = states_for(rule, lambda: start)
+        self._longest = patience("max_delay", max_delay)
+
+    def run(self, times: Iterable[int], keys: Iterable[Hashable], costs: Iterable[int]) -> list[float]:
+        """One number for each request: its delay if it is admitted, else minus its time to retry."""
+        rule, states, longest = self.rule, self.states, self._longest
+        by_key, max_cost, queues = states.by_key, rule.max_cost, rule.queues
+        outcomes: list[float] = []
+        for now, key, cost in zip(times, keys, costs):
+            state = by_key.get(key)
+            if state is None:
+                state = states.open(key, now)
+            if cost > max_cost:
+                outcomes.append(-math.inf)
+            elif (
+                wait := rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest)
+            ):
+                outcomes.append(-wait)
+            else:
+                outcomes.append(rule.queue_time(state, now) if queues else 0)
+                by_key[key] = rule.take(state, now, cost)
+        return outcomes
+
+
+def simulate(rule: Rule[Any], arrivals: Arrivals, max_delay: float = math.inf) -> pd.DataFrame:
+    """Decide every arrival as `Limiter.decide` would.
+
+    `arrivals` are seconds, or a DataFrame with `time` (seconds or datetimes) and optionally `key`
+    and `cost`. The result is in time order: time, key, cost, allowed, delay, retry_after.
+    """
+    frame, times = read_arrivals(arrivals)
+    first = int(times[0]) if len(times) else 0
+    start = min(0, first) if frame["time"].dtype.kind in "iufm" else first
+    has_keys = isinstance(arrivals, pd.DataFrame) and "key" in arrivals
+    keys = frame["key"].to_numpy(object).tolist() if has_keys else repeat(None)
+    outcomes = Replay(rule, max_delay, start).run(times.tolist(), keys, frame["cost"].tolist())
+    seconds = np.array(outcomes, np.float64) / SECOND
+    allowed = seconds >= 0
+    return pd.DataFrame(
+        {name: frame[name].array for name in ("time", "key", "cost")}
+        | {"allowed": allowed, "delay": np.where(allowed, seconds, 0), "retry_after": np.where(allowed, 0, -seconds)},
+        copy=False,
+    )

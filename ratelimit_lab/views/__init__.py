@@ -1,0 +1,1 @@
+"""Everything that draws: charts, playgrounds and the animation player."""
