@@ -1,0 +1,1 @@
+"""Limits kept in Redis, and a Redis to keep them in."""
