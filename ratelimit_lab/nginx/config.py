@@ -1,0 +1,53 @@
+"""The nginx directives that match a rule."""
+
+from typing import Any
+
+from ratelimit_lab.algorithms import GCRA, AllOf, LeakyBucket, NginxLimitReq, Rule, Shared, TokenBucket
+from ratelimit_lab.algorithms.units import ratio
+
+CLIENT = "$binary_remote_addr"
+
+
+def limit_req_config(rule: Rule[Any], dry_run: bool = False) -> str:
+    """Directives for nginx's `http` block that apply `rule` to each client address and refuse with 429.
+
+    `rule` is a NginxLimitReq, a bucket or GCRA with a whole rate per second, or an AllOf of those.
+    With `dry_run`, nginx logs what it would have delayed or refused, and lets everything through.
+    """
+    zones, limits = [], []
+    for number, member in enumerate(rule.members if isinstance(rule, AllOf) else [rule], start=1):
+        if isinstance(member, Shared) and member.by is not None:
+            raise ValueError(f"nginx cannot call the Python function that groups the keys of {member!r}")
+        # A key without a variable is the same for every request.
+        key, name = ("everyone", "overall") if isinstance(member, Shared) else (CLIENT, "per_client")
+        name += f"_{number}" if isinstance(rule, AllOf) else ""
+        limit = as_limit_req(member.rule if isinstance(member, Shared) else member)
+        zones.append(f"limit_req_zone {key} zone={name}:10m rate={limit.rate};")
+        limits.append(f"limit_req {' '.join([f'zone={name}', *_options(limit)])};")
+    limits.append("limit_req_status 429;  # the default is 503")
+    if dry_run:
+        limits.append("limit_req_dry_run on;  # only log; remove this line to enforce")
+    return "\n".join(["# In the http block:", *zones, "", "# There too, or in one server or location:", *limits, ""])
+
+
+def as_limit_req(rule: Rule[Any]) -> NginxLimitReq:
+    """The limit_req that admits what `rule` admits, on a clock that counts milliseconds."""
+    if isinstance(rule, NginxLimitReq):
+        return rule
+    if not isinstance(rule, TokenBucket | LeakyBucket | GCRA):
+        raise TypeError(f"limit_req can stand for NginxLimitReq, TokenBucket, LeakyBucket or GCRA, not {rule!r}")
+    if isinstance(rule, TokenBucket) and rule.initial not in (None, rule.capacity):
+        raise ValueError(f"nginx starts every client with a full bucket, unlike {rule!r}")
+    per_second = ratio("rate", rule.rate) / ratio("per", rule.per)
+    if per_second.denominator != 1:
+        raise ValueError(
+            f"{rule!r} is not a whole number a second, and nginx rounds rates in r/m: "
+            "choose one yourself, such as NginxLimitReq('30r/m', burst=5, nodelay=True)"
+        )
+    return NginxLimitReq(f"{per_second}r/s", burst=rule.capacity - 1, nodelay=not rule.queues)
+
+
+def _options(limit: NginxLimitReq) -> list[str]:
+    # nginx rejects burst=0 and delay=0: a zero is spelt by leaving the option out.
+    counts = [f"{name}={count}" for name, count in (("burst", limit.burst), ("delay", limit.delay)) if count]
+    return [*counts, "nodelay"] if limit.nodelay else counts

@@ -1,0 +1,79 @@
+"""Finding the real nginx, and running it from a folder of its own."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+CHOICE = "RATELIMIT_LAB_NGINX"  # the environment variable that names the program, or says "none"
+SYSTEM_FOLDERS = ["/usr/sbin", "/usr/local/sbin"]  # not on an ordinary user's PATH on Debian
+HOW_TO_INSTALL = (
+    "Install it with `conda install -c conda-forge nginx` or `sudo apt install nginx` (on Windows, in WSL)."
+)
+
+# One process, so that no worker can outlive it, and every path inside the folder, so that anyone may run it.
+MAIN = """\
+{modules}
+{user}
+daemon off; master_process off; pid nginx.pid; error_log stderr crit;
+events {{ worker_connections 1024; }}
+http {{
+access_log off; client_body_temp_path tmp; proxy_temp_path tmp;
+fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+include snippet.conf;
+}}
+"""
+
+
+def find_nginx() -> str | None:
+    """The path of nginx, or None if it is not installed."""
+    choice = os.environ.get(CHOICE)
+    if choice == "none":
+        return None
+    if not choice:
+        return shutil.which("nginx") or shutil.which("nginx", path=os.pathsep.join(SYSTEM_FOLDERS))
+    if path := shutil.which(choice):
+        return path
+    raise FileNotFoundError(f"{CHOICE} must name the nginx program or be 'none', not {choice!r}")
+
+
+def require_nginx() -> str:
+    if path := find_nginx():
+        return path
+    raise FileNotFoundError(f"nginx was not found. {HOW_TO_INSTALL}")
+
+
+def build_details() -> str:
+    """What `nginx -V` says."""
+    return subprocess.run([require_nginx(), "-V"], capture_output=True, text=True, timeout=30, check=True).stderr
+
+
+def nginx_version() -> str:
+    return str(re.findall(r"\d+\.\d+\.\d+", build_details())[0])
+
+
+def prepare(folder: Path, snippet: str, modules: str = "") -> list[str]:
+    """Write a config with `snippet` as its `http` block into `folder`, and return the command that runs it."""
+    # For root, conda-forge's nginx looks up the group "nobody", which Debian lacks.
+    user = f"user {folder.owner()} {folder.group()};" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
+    (folder / "nginx.conf").write_text(MAIN.format(modules=modules, user=user), encoding="utf-8")
+    (folder / "snippet.conf").write_text(snippet, encoding="utf-8")
+    # Without -e, which came in 1.19.5, nginx first opens the system's error log.
+    own_log = ["-e", "stderr"] if tuple(map(int, nginx_version().split("."))) >= (1, 19, 5) else []
+    return [require_nginx(), "-p", f"{folder}/", "-c", "nginx.conf", *own_log]
+
+
+def check_config(snippet: str) -> None:
+    """Run `nginx -t` on directives for the `http` block. A ValueError gives nginx's reason for rejecting them."""
+    with tempfile.TemporaryDirectory(prefix="ratelimit-lab-nginx-") as folder:
+        done = subprocess.run([*prepare(Path(folder), snippet), "-t"], capture_output=True, text=True, timeout=30)
+    if done.returncode:
+        raise ValueError(f"nginx rejects this config: {complaint(done.stderr)}")
+
+
+def complaint(output: str) -> str:
+    """The fatal error in nginx's output, without its time stamp and temporary folder."""
+    fatal = re.search(r"\[emerg\] (?:\d+#\d+: )?(.*)", output)
+    return re.sub(r" in /.*snippet\.conf:(\d+)$", r" in line \1", fatal[1]) if fatal else output.strip()
