@@ -9,7 +9,7 @@ from typing import Any
 from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.algorithms.units import SECOND, patience, whole
 from ratelimit_lab.decision import Decision
-from ratelimit_lab.states import states_for
+from ratelimit_lab.states import hand_over, states_for
 from ratelimit_lab.waiting import WaitingLimiter
 
 ONE = 1  # the usual cost, which needs no checking
@@ -30,9 +30,9 @@ class Limiter(WaitingLimiter):
 
     def try_acquire(self, key: Hashable = None, cost: int = ONE) -> bool:
         """May the request start right now? If so, it is charged."""
-        if cost is not ONE and (cost := whole("cost", cost)) > self.rule.max_cost:
-            return False
         with self._lock:
+            if cost is not ONE and (cost := whole("cost", cost)) > self.rule.max_cost:
+                return False
             now, rule, states = self._now(), self.rule, self._states
             state = states.by_key.get(key)
             if state is None:
@@ -65,6 +65,14 @@ class Limiter(WaitingLimiter):
         """Forget what `key` has spent. What it added to a Shared count stays."""
         with self._lock:
             self._states.drop(key)
+
+    def set_rule(self, rule: Rule[Any]) -> None:
+        """Change the rule while running. What each key has spent stays spent, so nobody gets a fresh burst."""
+        with self._lock:
+            states = states_for(rule, self._first_reading)
+            if rule != self.rule:
+                hand_over(self._states, states, self._now())
+                self.rule, self._states = rule, states
 
     @property
     def key_count(self) -> int:

@@ -1,11 +1,12 @@
 """Where each key's state is kept, and when it is forgotten."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from statistics import median_low
 from typing import Any
 
 from ratelimit_lab.algorithms import AllOf, Rule, Shared
 from ratelimit_lab.algorithms.units import SECOND
+from ratelimit_lab.carry_over import Member, carry_over, predecessor
 
 FEW_KEYS = 1000  # up to this many, forgetting is not worth the effort
 GRACE = SECOND  # a client told to retry when its bucket is full must still find that bucket
@@ -41,6 +42,16 @@ class States:
         self._kept = len(self.by_key)
         self._half_idle_at = median_low([at for at in rested if at > cutoff] or [now]) + GRACE
 
+    def take_over(self, old: "States", now: int, keys: Iterable[Hashable] | None = None) -> None:
+        """Carry over what `keys` have spent in `old`; by default, all of its keys."""
+        if keys is None and self._created is not None and old._created is not None:
+            self._created = old._created
+        for key in old.by_key if keys is None else old.by_key.keys() & keys:
+            self.by_key[key] = carry_over(old.rule, old.by_key[key], self.rule, now)
+
+    def parts(self) -> list[tuple[Member, "States"]]:
+        return [(self.rule, self)]
+
     def __len__(self) -> int:
         return len(self.by_key)
 
@@ -49,7 +60,7 @@ class JointStates:
     """The same for AllOf, whose members may each count under a different key."""
 
     def __init__(self, rule: AllOf, clock: Callable[[], int]) -> None:
-        self.by_key = self
+        self.rule, self.by_key = rule, self
         self._members = [
             (States(own, clock), member.group if isinstance(member, Shared) else None)
             for own, member in zip(rule.rules, rule.members)
@@ -78,6 +89,9 @@ class JointStates:
         for states, _ in self._members:
             states.forget_idle(now)
 
+    def parts(self) -> list[tuple[Member, States]]:
+        return [(member, states) for member, (states, _) in zip(self.rule.members, self._members)]
+
     def __len__(self) -> int:
         return max(len(states) for states, _ in self._members)
 
@@ -86,3 +100,14 @@ def states_for(rule: Rule[Any], clock: Callable[[], int]) -> States | JointState
     if not isinstance(rule, Rule):
         raise TypeError(f"rule must be one such as TokenBucket(rate=5, capacity=10), not {rule!r}")
     return JointStates(rule, clock) if isinstance(rule, AllOf) else States(rule, clock)
+
+
+def hand_over(
+    old: States | JointStates, new: States | JointStates, now: int, keys: Iterable[Hashable] | None = None
+) -> None:
+    """Carry spending from each member of the old rule to its successor. With `keys`, only what is their own."""
+    members, sources = zip(*old.parts())
+    for position, (member, states) in enumerate(new.parts()):
+        source = predecessor(members, member, position)
+        if source is not None and (keys is None or not isinstance(member, Shared)):
+            states.take_over(sources[source], now, keys)
