@@ -1,0 +1,80 @@
+"""What a limiter's keys are called in Redis.
+
+A Cluster places a key by the part in braces, and a script may touch only keys that are placed together.
+So the braces hold the widest thing that a decision involves:
+
+    ratelimit:{gcra-…:alice}                                  one rule: spread by key
+    ratelimit:{all_of-…:alice}0   {all_of-…:alice}1           several rules: the same
+    ratelimit:{all_of-…:acme}0:alice   {all_of-…:acme}1:acme  Shared by tenant: spread by tenant
+    ratelimit:{all_of-…}0:alice   {all_of-…}1                 Shared by everyone: all on one node
+"""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from numbers import Integral
+from typing import Any
+
+from ratelimit_lab.algorithms import Rule, Shared
+
+
+class KeyNames:
+    def __init__(self, prefix: str, rule_name: str, members: Sequence[Rule[Any] | Shared]) -> None:
+        if not isinstance(prefix, str):
+            raise TypeError(f"prefix must be text such as 'login:', not {prefix!r}")
+        if "{" in prefix or "}" in prefix:
+            raise ValueError(f"prefix must have no braces, by which a Cluster places keys, not {prefix!r}")
+        self._start = prefix + "{" + rule_name
+        self._members = members
+        self._shared = [member for member in members if isinstance(member, Shared)]
+        self._one_grouping = all(member.by is self._shared[0].by for member in self._shared)
+        self._ends = ["}"] if len(members) == 1 else [f"}}{place}" for place in range(len(members))]
+
+    def of(self, key: Hashable) -> list[str]:
+        if not self._shared:
+            start = self._start + spell(key)
+            return [start + end for end in self._ends]
+        widest = spell(self._shared[0].group(key)) if self._one_grouping else ""
+        start = self._start + widest.replace("}", "")  # only places the keys: what follows tells them apart
+        return [
+            start + end + spell(member.group(key) if isinstance(member, Shared) else key)
+            for end, member in zip(self._ends, self._members)
+        ]
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def own(self, key: Hashable) -> list[str]:
+        """The names that belong to `key` alone."""
+        return [name for name, member in zip(self.of(key), self._members) if not isinstance(member, Shared)]
+
+
+def spell(key: Hashable) -> str:
+    """Equal keys are spelt alike in every process, and unequal ones (7 and "7") never are."""
+    if isinstance(key, str):
+        return ":" + key
+    return "" if key is None else f"={_plain(key)!a}"
+
+
+def _plain(key: object) -> object:
+    """The key without its subclass, which would show in its repr: numpy's 7, an enum member, a named tuple."""
+    match key:
+        case None:
+            return None
+        case str():
+            return str.__str__(key)
+        case bytes():
+            return bytes(key)
+        case Integral():
+            return int(key)
+        case tuple():
+            return tuple(map(_plain, key))
+    raise TypeError(f"a key on Redis must be text, bytes, a whole number, None or a tuple of them, not {key!r}")
+
+
+def grouping_name(by: Callable[[Any], Hashable] | None) -> str:
+    """How another process recognises the `by` of a Shared rule."""
+    name = getattr(by, "__name__", None) or re.sub(r" at 0x\w+", "", repr(by))
+    if name == "<lambda>":  # it has no name, so go by what it mentions
+        code = by.__code__  # type: ignore[union-attr]
+        return repr([code.co_names, [value for value in code.co_consts if isinstance(value, str | int)]])
+    return name

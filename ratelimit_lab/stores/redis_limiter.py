@@ -1,0 +1,156 @@
+"""A rule put to work in Redis, so that many processes share one limit."""
+
+import asyncio
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Literal, Self
+
+from redis import RedisError
+
+from ratelimit_lab.algorithms import Rule
+from ratelimit_lab.algorithms.units import SECOND, microseconds, patience, whole
+from ratelimit_lab.decision import Decision
+from ratelimit_lab.limiter import Limiter, read_microseconds
+from ratelimit_lab.stores.script import LATEST, PREFIX, Script
+from ratelimit_lab.stores.transport import Command, pack, pack_words, transport_for
+from ratelimit_lab.waiting import WaitingLimiter
+
+TRY_AGAIN = 1.0  # the retry_after, in seconds, of a request refused only because Redis is away
+WARN_EVERY = 60  # seconds between log lines while it is
+
+log = logging.getLogger(__name__)
+
+
+class RedisUnavailable(ConnectionError):
+    """Redis gave no decision. The request was charged once or not at all."""
+
+
+class RedisLimiter(WaitingLimiter):
+    """Apply `rule` to each key separately, in one atomic script a decision. Thread-safe.
+
+    Limiters with the same rule, Redis and `prefix` share their counts. Time is the server's, unless `clock` is given.
+    No wait for Redis lasts over `timeout` seconds. If it fails, `on_error` says what happens: "raise", "allow",
+    "refuse", or a rule to apply in this process alone.
+    """
+
+    def __init__(
+        self,
+        rule: Rule[Any],
+        client: Any,
+        clock: Callable[[], float] | None = None,
+        *,
+        prefix: str = PREFIX,
+        timeout: float = 1.0,
+        on_error: Literal["raise", "allow", "refuse"] | Rule[Any] = "raise",
+    ) -> None:
+        if clock is not None and not callable(clock):
+            raise TypeError(f"clock must be a function that returns seconds, not {clock!r}")
+        if not isinstance(on_error, Rule) and on_error not in ("raise", "allow", "refuse"):
+            raise ValueError(
+                f"on_error must be 'raise', 'allow', 'refuse' or a rule to apply locally, not {on_error!r}"
+            )
+        super().__init__()
+        self.rule, self.client, self.script = rule, client, Script(rule, prefix)
+        self.failures = 0  # requests that Redis did not decide
+        self._transport = transport_for(client, microseconds("timeout", timeout) / SECOND, self.script.text)
+        self._on_error = Limiter(on_error, clock) if isinstance(on_error, Rule) else on_error
+        self._clock, self._latest = clock, -(2**63)
+        self._lock = threading.Lock()
+        self._warned_at = -math.inf
+        key_count = len(self.script.names)
+        words = ["EVALSHA", self.script.sha, str(key_count)]
+        self._head = b"*%d\r\n" % (len(words) + key_count + len(self.script.arguments())) + pack_words(words)
+
+    def try_acquire(self, key: Hashable = None, cost: int = 1) -> bool:
+        """May the request start right now? If so, it is charged."""
+        return self.decide(key, cost, 0).allowed
+
+    def decide(self, key: Hashable = None, cost: int = 1, max_delay: float = math.inf) -> Decision:
+        """Admit and charge the request, or refuse it. The caller sleeps for an admitted request's `delay`."""
+        return self._decide([key], [whole("cost", cost)], max_delay)[0]
+
+    def decide_many(
+        self, keys: Iterable[Hashable], cost: int | Iterable[int] = 1, max_delay: float = math.inf
+    ) -> list[Decision]:
+        """`decide` for each key in turn, without a round trip for each. `cost` is one for all, or one for each."""
+        if isinstance(keys, str | bytes):
+            raise TypeError(f"keys must be a list of keys, not the single key {keys!r}")
+        keys = list(keys)
+        if not isinstance(cost, Iterable):
+            return self._decide(keys, [whole("cost", cost)] * len(keys), max_delay)
+        costs = [whole("cost", each) for each in cost]
+        if len(costs) != len(keys):
+            raise ValueError(f"cost must be one number, or one for each of the {len(keys)} keys, not {len(costs)}")
+        return self._decide(keys, costs, max_delay)
+
+    async def decide_async(self, key: Hashable = None, cost: int = 1, max_delay: float = math.inf) -> Decision:
+        """`decide` in a thread, so that the event loop runs on while Redis answers."""
+        return await asyncio.to_thread(self.decide, key, cost, max_delay)
+
+    def reset(self, key: Hashable = None) -> None:
+        """Forget what `key` has spent. What it added to a Shared count stays. Raises if Redis fails."""
+        if isinstance(self._on_error, Limiter):
+            self._on_error.reset(key)
+        if names := self.script.names.own(key):
+            [reply] = self._transport.run([(names[0], pack("DEL", *names))])
+            if isinstance(reply, RedisError):
+                raise RedisUnavailable(f"Redis could not reset the key: {reply}") from reply
+
+    def close(self) -> None:
+        """Close the limiter's own connections. The client stays open."""
+        self._transport.close()
+
+    def _decide(self, keys: list[Hashable], costs: list[int], max_delay: float) -> list[Decision]:
+        script, longest, now = self.script, patience("max_delay", max_delay), self._now()
+        # Only the keys differ within a batch, so the rest of each command is packed once.
+        tails = {cost: pack_words(script.arguments(cost, longest, now)) for cost in set(costs)}
+        commands: list[Command] = [
+            (names[0], self._head + pack_words(names) + tails[cost])
+            for names, cost in zip(map(script.keys, keys), costs)
+        ]
+        return [
+            self._without_redis(reply, key, cost, max_delay)
+            if isinstance(reply, RedisError)
+            else script.decision(reply)
+            for reply, key, cost in zip(self._transport.run(commands), keys, costs)
+        ]
+
+    def _now(self) -> int | None:
+        if self._clock is None:
+            return None
+        if abs(now := read_microseconds(self._clock)) > LATEST:
+            raise ValueError(f"clock() must return seconds, at most {LATEST // SECOND:,} on Redis, not {now / SECOND}")
+        with self._lock:
+            self._latest = max(self._latest, now)
+            return self._latest
+
+    def _without_redis(self, error: RedisError, key: Hashable, cost: int, max_delay: float) -> Decision:
+        with self._lock:
+            self.failures += 1
+            warn = self._on_error != "raise" and time.monotonic() >= self._warned_at + WARN_EVERY
+            if warn:
+                self._warned_at = time.monotonic()
+        if warn:
+            log.warning("Redis gave no decision (%s), so %r falls back on %r", error, self, self._on_error)
+        if self._on_error == "raise":
+            raise RedisUnavailable(
+                f"Redis gave no decision ({error}). Nothing was charged twice. "
+                "To carry on without Redis, set on_error to 'allow', 'refuse' or a local rule."
+            ) from error
+        if cost > self.rule.max_cost:
+            return Decision(False, 0, math.inf, 0.0)
+        if isinstance(self._on_error, Limiter) and cost <= self._on_error.rule.max_cost:
+            return self._on_error.decide(key, cost, max_delay)
+        return Decision(True, 0, 0.0, 0.0) if self._on_error == "allow" else Decision(False, 0, TRY_AGAIN, 0.0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"RedisLimiter({self.rule!r})"

@@ -1,0 +1,100 @@
+"""A rule as Redis needs it: a Lua script, its keys and its arguments. Any Redis client can run the result."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Hashable, Sequence
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from ratelimit_lab.algorithms import (
+    GCRA,
+    AllOf,
+    FixedWindow,
+    LeakyBucket,
+    Rule,
+    Shared,
+    SlidingCells,
+    SlidingCounter,
+    SlidingLog,
+    TokenBucket,
+)
+from ratelimit_lab.algorithms.units import SECOND
+from ratelimit_lab.decision import Decision
+from ratelimit_lab.stores.keys import KeyNames, grouping_name
+
+PREFIX = "ratelimit:"
+LARGEST = 2**51  # of any setting: the scripts add up to three such numbers, and doubles are exact to 2**53
+LATEST = 2**52  # of any time, in microseconds: the year 2112
+
+
+class Twin(NamedTuple):
+    """The Lua version of an algorithm."""
+
+    name: str  # of its file and of its function
+    settings: Callable[[Any], list[int]]  # the function's parameters after (key, now, cost)
+    needs: tuple[str, ...] = ()
+
+
+TWINS: dict[type, Twin] = {
+    FixedWindow: Twin("fixed_window", lambda rule: [rule.limit, rule.span, int(rule.anchor == "clock")]),
+    SlidingLog: Twin("sliding_log", lambda rule: [rule.limit, rule.span], ("ledger",)),
+    SlidingCells: Twin("sliding_cells", lambda rule: [rule.limit, rule.span, rule.cells], ("scale", "ledger")),
+    SlidingCounter: Twin("sliding_counter", lambda rule: [rule.limit, rule.span], ("scale",)),
+    TokenBucket: Twin("token_bucket", lambda rule: [rule.drip, rule.token, rule.full, rule.level(rule.fresh(0), 0)]),
+    LeakyBucket: Twin("leaky_bucket", lambda rule: [rule.leak, rule.cup, rule.brim]),
+    GCRA: Twin("gcra", lambda rule: [rule.ticks_per_microsecond, rule.interval, rule.horizon]),
+}
+
+
+def lua_source(name: str) -> str:
+    """The text of one of the files in lua/, such as "token_bucket"."""
+    return (files(__package__) / "lua" / f"{name}.lua").read_text(encoding="utf-8")
+
+
+class Script:
+    """One atomic decision: `EVAL script.text len(keys) *script.keys(key) *script.arguments(cost)`.
+
+    The reply is [1 if admitted or 0, remaining, retry after or -1 for never, delay], with times in microseconds.
+    """
+
+    def __init__(self, rule: Rule[Any], prefix: str = PREFIX) -> None:
+        members = rule.members if isinstance(rule, AllOf) else (rule,)
+        rules = rule.rules if isinstance(rule, AllOf) else (rule,)
+        described = [_describe(each) for each in rules]
+        twins = [TWINS[type(each)] for each in rules]
+        parts = dict.fromkeys(part for twin in twins for part in (*twin.needs, twin.name))
+        self.text = "\n".join(map(lua_source, ["common", *parts, "decide"]))
+        self.sha = hashlib.sha1(self.text.encode(), usedforsecurity=False).hexdigest()
+        self._rules = json.dumps(described, separators=(",", ":"))
+
+        groupings = [grouping_name(member.by) if isinstance(member, Shared) else None for member in members]
+        fingerprint = hashlib.sha256(json.dumps([described, groupings]).encode()).hexdigest()[:12]
+        self.names = KeyNames(prefix, f"{twins[0].name if len(twins) == 1 else 'all_of'}-{fingerprint}", members)
+
+    def keys(self, key: Hashable = None) -> list[str]:
+        """KEYS: where the state of `key` is kept, one for each member of the rule. Text appears in them as it is."""
+        return self.names.of(key)
+
+    def arguments(self, cost: int = 1, max_delay: int | None = None, now: int | None = None) -> list[str]:
+        """ARGV, with times in microseconds. By default any delay will do, and the time is the server's."""
+        return [str(cost), "" if max_delay is None else str(max_delay), "" if now is None else str(now), self._rules]
+
+    @staticmethod
+    def decision(reply: Sequence[int]) -> Decision:
+        allowed, remaining, retry_after, delay = reply
+        return Decision(allowed == 1, remaining, retry_after / SECOND if retry_after >= 0 else math.inf, delay / SECOND)
+
+
+def _describe(rule: Rule[Any]) -> list[Any]:
+    if type(rule) not in TWINS:
+        known = ", ".join(kind.__name__ for kind in TWINS)
+        raise TypeError(f"on Redis a rule must be one of {known}, or an AllOf of them, not {rule!r}")
+    twin = TWINS[type(rule)]
+    settings = twin.settings(rule)
+    if max(settings) > LARGEST:
+        raise ValueError(
+            f"{rule!r} counts up to {max(settings):,}, and Redis's Lua is exact here only to {LARGEST:,}: "
+            "choose a rounder rate, a smaller limit or capacity, or a shorter period"
+        )
+    return [twin.name, rule.max_cost, *settings]
