@@ -1,0 +1,67 @@
+"""A limited stock goes on sale at time 0, to people and to bots."""
+
+import heapq
+import random
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratelimit_lab.algorithms import Rule
+from ratelimit_lab.algorithms.units import ratio, whole
+from ratelimit_lab.limiter import Limiter
+
+REACTION = (1.0, 0.6)  # a person's first click is log-normal: the median is e ** 1, about 2.7 s
+PERSON_PAUSE = (1.0, 2.0)  # the shortest and longest time between clicks, in seconds
+BOT_PAUSE = (0.05, 0.15)  # ten requests a second
+
+
+def flash_sale(
+    rule: Rule[Any] | None = None,
+    stock: int = 100,
+    people: int = 150,
+    bots: int = 10,
+    addresses: int = 1,
+    duration: float = 20,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Every request until the stock runs out, with `rule` applied to each address.
+
+    An admitted request buys one item. A person has one address and stops at one item. A bot never stops,
+    and takes its `addresses` in turn. The result is in time order: time, buyer, bot, allowed.
+    """
+    left, addresses = whole("stock", stock), whole("addresses", addresses)
+    people, bots = whole("people", people, least=0), whole("bots", bots, least=0)
+    ratio("duration", duration)
+    chance = random.Random(whole("seed", seed, least=0))
+
+    now = 0.0
+    limiter = None if rule is None else Limiter(rule, clock=lambda: now)
+    first_clicks = [chance.lognormvariate(*REACTION) for _ in range(people)]
+    first_clicks += [chance.uniform(*BOT_PAUSE) for _ in range(bots)]
+    due = sorted((time, buyer, 0) for buyer, time in enumerate(first_clicks))
+    requests = []
+    while left and due and due[0][0] < duration:
+        now, buyer, address = heapq.heappop(due)
+        is_bot = buyer >= people
+        allowed = limiter is None or limiter.try_acquire((buyer, address))
+        left -= allowed
+        requests.append((now, buyer, is_bot, allowed))
+        if is_bot:
+            heapq.heappush(due, (now + chance.uniform(*BOT_PAUSE), buyer, (address + 1) % addresses))
+        elif not allowed:
+            heapq.heappush(due, (now + chance.uniform(*PERSON_PAUSE), buyer, address))
+    columns = {"time": float, "buyer": int, "bot": bool, "allowed": bool}
+    return pd.DataFrame(requests, columns=list(columns)).astype(columns)
+
+
+def sale_summary(requests: pd.DataFrame) -> dict[str, int]:
+    """Who got the stock, and the most orders that the checkout took in any one second."""
+    sales = requests[requests["allowed"]]
+    times = sales["time"].to_numpy()
+    in_last_second = np.arange(1, len(times) + 1) - times.searchsorted(times - 1, side="right")
+    return {
+        "sold to people": int((~sales["bot"]).sum()),
+        "sold to bots": int(sales["bot"].sum()),
+        "most orders in a second": int(in_last_second.max(initial=0)),
+    }
