@@ -6,6 +6,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 from redis import RedisError
@@ -60,9 +61,11 @@ class RedisLimiter(WaitingLimiter):
         self._clock, self._latest = clock, -(2**63)
         self._lock = threading.Lock()
         self._warned_at = -math.inf
-        key_count = len(self.script.names)
-        words = ["EVALSHA", self.script.sha, str(key_count)]
-        self._head = b"*%d\r\n" % (len(words) + key_count + len(self.script.arguments())) + pack_words(words)
+        # Usually only the keys differ from one command to the next, so the rest is packed once.
+        script, key_count = self.script, len(self.script.names)
+        words = ["EVALSHA", script.sha, str(key_count)]
+        self._head = b"*%d\r\n" % (len(words) + key_count + len(script.arguments())) + pack_words(words)
+        self._tail = lru_cache(maxsize=64)(lambda *given: pack_words(script.arguments(*given)))
 
     def try_acquire(self, key: Hashable = None, cost: int = 1) -> bool:
         """May the request start right now? If so, it is charged."""
@@ -104,19 +107,18 @@ class RedisLimiter(WaitingLimiter):
         self._transport.close()
 
     def _decide(self, keys: list[Hashable], costs: list[int], max_delay: float) -> list[Decision]:
-        script, longest, now = self.script, patience("max_delay", max_delay), self._now()
-        # Only the keys differ within a batch, so the rest of each command is packed once.
-        tails = {cost: pack_words(script.arguments(cost, longest, now)) for cost in set(costs)}
-        commands: list[Command] = [
-            (names[0], self._head + pack_words(names) + tails[cost])
-            for names, cost in zip(map(script.keys, keys), costs)
-        ]
-        return [
-            self._without_redis(reply, key, cost, max_delay)
-            if isinstance(reply, RedisError)
-            else script.decision(reply)
-            for reply, key, cost in zip(self._transport.run(commands), keys, costs)
-        ]
+        longest, now = patience("max_delay", max_delay), self._now()
+        commands: list[Command] = []
+        for key, cost in zip(keys, costs):
+            names = self.script.keys(key)
+            commands.append((names[0], self._head + pack_words(names) + self._tail(cost, longest, now)))
+        decisions = self._transport.run(commands)
+        for i, reply in enumerate(decisions):
+            failed = isinstance(reply, RedisError)
+            decisions[i] = (
+                self._without_redis(reply, keys[i], costs[i], max_delay) if failed else Script.decision(reply)
+            )
+        return decisions
 
     def _now(self) -> int | None:
         if self._clock is None:

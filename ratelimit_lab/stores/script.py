@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -55,7 +55,8 @@ def lua_source(name: str) -> str:
 class Script:
     """One atomic decision: `EVAL script.text len(keys) *script.keys(key) *script.arguments(cost)`.
 
-    The reply is [1 if admitted or 0, remaining, retry after or -1 for never, delay], with times in microseconds.
+    The reply is one string of four whole numbers: 1 if admitted or 0, remaining, retry after or -1 for never,
+    and delay. Times are in microseconds.
     """
 
     def __init__(self, rule: Rule[Any], prefix: str = PREFIX) -> None:
@@ -81,9 +82,9 @@ class Script:
         return [str(cost), "" if max_delay is None else str(max_delay), "" if now is None else str(now), self._rules]
 
     @staticmethod
-    def decision(reply: Sequence[int]) -> Decision:
-        allowed, remaining, retry_after, delay = reply
-        return Decision(allowed == 1, remaining, retry_after / SECOND if retry_after >= 0 else math.inf, delay / SECOND)
+    def decision(reply: str | bytes) -> Decision:
+        allowed, remaining, wait, delay = map(int, reply.split())
+        return Decision(allowed == 1, remaining, wait / SECOND if wait >= 0 else math.inf, delay / SECOND)
 
 
 def _describe(rule: Rule[Any]) -> list[Any]:

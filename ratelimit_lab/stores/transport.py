@@ -4,7 +4,6 @@ redis-py resends a command whose reply is late, and a script that is resent char
 only a client's settings, and open connections of our own that never retry.
 """
 
-import contextlib
 import os
 import random
 import time
@@ -55,9 +54,9 @@ class Node:
         if not self.answering and time.monotonic() < self._left_alone_until:
             return [redis.TimeoutError("Timeout a moment ago, so this request was not sent")] * len(commands)
         replies: list[Any] = []
-        connection = self._connection()
+        connection = None
         try:
-            connection.connect()
+            connection = self._connection()
             for start in range(0, len(commands), CHUNK):
                 self._exchange(connection, commands[start : start + CHUNK], asking, replies)
                 unknown = [i for i in range(start, len(replies)) if isinstance(replies[i], NoScriptError)]
@@ -68,7 +67,8 @@ class Node:
                     for i, reply in zip(unknown, again):
                         replies[i] = reply
         except BaseException as error:
-            connection.disconnect()  # replies may still be on their way, and must not answer the next caller
+            if connection:
+                connection.disconnect()  # replies may still be on their way, and must not answer the next caller
             if not isinstance(error, RedisError):
                 raise
             self.answering = False
@@ -86,15 +86,17 @@ class Node:
             connection.disconnect()
 
     def _connection(self) -> Any:
-        with contextlib.suppress(IndexError):
-            while True:
-                connection = self._idle.pop()
-                # A socket that the server has closed must be noticed now: after sending, it is too late to know.
-                with contextlib.suppress(RedisError):
-                    if connection.pid == os.getpid() and not connection.can_read():
-                        return connection
-                connection.disconnect()
-        return self._connection_class(**self._settings)
+        try:
+            connection = self._idle.pop()
+            # A socket that the server has closed must be noticed now: after sending, it is too late to know.
+            if connection.pid == os.getpid() and not connection.can_read():
+                return connection
+            connection.disconnect()
+        except (IndexError, RedisError):
+            pass
+        connection = self._connection_class(**self._settings)
+        connection.connect()
+        return connection
 
     @staticmethod
     def _exchange(connection: Any, commands: Sequence[Command], asking: bool, replies: list[Any]) -> list[Any]:

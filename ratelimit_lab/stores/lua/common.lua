@@ -5,9 +5,9 @@ local algorithms = {}
 
 local GRACE = 1000000
 
--- Lua's own conversion would keep only 14 digits.
+-- Lua's own conversion would keep only 14 digits. "%d" is quicker, but 32 bits wide on some machines.
 local function text(number)
-  return string.format("%.0f", number)
+  return string.format(-2e9 < number and number < 2e9 and "%d" or "%.0f", number)
 end
 
 -- The TTL, in milliseconds, of a key that is as good as new after `rest`.

@@ -1,6 +1,6 @@
 -- KEYS   one for each rule; the request must fit them all
 -- ARGV   the cost, the longest delay ("" for any), the time ("" for the server's), then the rules
--- Reply  {1 if admitted or 0, remaining, retry after (-1 for never), delay}
+-- Reply  "admitted (1 or 0), remaining, retry after (-1 for never), delay", such as "1 4 0 0"
 local cost, max_delay, now = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 if now == nil then
   local clock = redis.call("TIME")
@@ -10,7 +10,8 @@ local rules = cjson.decode(ARGV[4]) -- each is [algorithm, its dearest cost, its
 
 -- First ask every rule...
 local answers, wait, delay, remaining, never = {}, 0, 0, math.huge, false
-for i, rule in ipairs(rules) do
+for i = 1, #rules do
+  local rule = rules[i]
   local answer = algorithms[rule[1]](KEYS[i], now, cost, unpack(rule, 3))
   answers[i] = answer
   wait, delay = max(wait, answer.wait), max(delay, answer.delay or 0)
@@ -20,11 +21,11 @@ if max_delay then
   wait = max(wait, delay - max_delay)
 end
 if never or wait > 0 then
-  return { 0, remaining, never and -1 or wait, 0 }
+  return "0 " .. text(remaining) .. " " .. text(never and -1 or wait) .. " 0"
 end
 
 -- ...and only then charge them. No other client's command can come in between.
-for _, answer in ipairs(answers) do
-  answer.take()
+for i = 1, #rules do
+  answers[i].take()
 end
-return { 1, remaining - cost, 0, delay }
+return "1 " .. text(remaining - cost) .. " 0 " .. text(delay)
