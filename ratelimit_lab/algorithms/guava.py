@@ -65,7 +65,9 @@ class GuavaRateLimiter(Rule[Account]):
         """Callers who could go without waiting: one for each free permit, and one on credit."""
         if self.queue_time(state, now):
             return 0
-        return int(self.stored(state, now)) + 1 if self.warmup is None else 1
+        free, part = divmod(self.stored(state, now) if self.warmup is None else 0, 1)
+        nearly_whole = (1 - part) * self.gap < 1  # what it lacks costs under a microsecond, which is dropped
+        return int(free) + nearly_whole + 1
 
     def rested_at(self, state: Account) -> int:
         stored, next_free = state

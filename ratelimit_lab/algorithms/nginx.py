@@ -7,6 +7,7 @@ Zone = tuple[int, int]  # the excess left by the last accepted request, and its 
 
 REQUEST = 1000  # nginx counts in thousandths of a request
 MILLISECOND = 1000  # in microseconds
+LARGEST = (2**63 - 1) // REQUEST  # beyond this, nginx rejects a number or its thousandths overflow
 
 
 class NginxLimitReq(Rule[Zone]):
@@ -18,6 +19,8 @@ class NginxLimitReq(Rule[Zone]):
     def __init__(self, rate: str, burst: int = 0, nodelay: bool = False, delay: int = 0) -> None:
         self.rate, self.drain = rate, thousandths_per_second(rate)
         self.burst, self.delay = whole("burst", burst, least=0), whole("delay", delay, least=0)
+        if max(self.burst, self.delay, self.drain // REQUEST) > LARGEST:
+            raise ValueError(f"rate, burst and delay must each be at most {LARGEST}, to fit nginx's integers")
         if nodelay not in (True, False):
             raise TypeError(f"nodelay must be True or False, not {nodelay!r}")
         if nodelay and delay:

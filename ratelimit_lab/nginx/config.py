@@ -4,8 +4,10 @@ from typing import Any
 
 from ratelimit_lab.algorithms import GCRA, AllOf, LeakyBucket, NginxLimitReq, Rule, Shared, TokenBucket
 from ratelimit_lab.algorithms.units import ratio
+from ratelimit_lab.concurrency import ConcurrencyLimit
 
 CLIENT = "$binary_remote_addr"
+MOST_CONNECTIONS = 65535
 
 
 def limit_req_config(rule: Rule[Any], dry_run: bool = False) -> str:
@@ -27,7 +29,15 @@ def limit_req_config(rule: Rule[Any], dry_run: bool = False) -> str:
     limits.append("limit_req_status 429;  # the default is 503")
     if dry_run:
         limits.append("limit_req_dry_run on;  # only log; remove this line to enforce")
-    return "\n".join(["# In the http block:", *zones, "", "# There too, or in one server or location:", *limits, ""])
+    return _snippet(zones, limits)
+
+
+def limit_conn_config(slots: ConcurrencyLimit) -> str:
+    """Directives for nginx's `http` block that cap each client address's requests in progress and refuse with 429."""
+    if slots.limit > MOST_CONNECTIONS:
+        raise ValueError(f"nginx takes a limit_conn of at most {MOST_CONNECTIONS}, not {slots.limit}")
+    limits = [f"limit_conn in_progress {slots.limit};", "limit_conn_status 429;  # the default is 503"]
+    return _snippet([f"limit_conn_zone {CLIENT} zone=in_progress:10m;"], limits)
 
 
 def as_limit_req(rule: Rule[Any]) -> NginxLimitReq:
@@ -45,6 +55,10 @@ def as_limit_req(rule: Rule[Any]) -> NginxLimitReq:
             "choose one yourself, such as NginxLimitReq('30r/m', burst=5, nodelay=True)"
         )
     return NginxLimitReq(f"{per_second}r/s", burst=rule.capacity - 1, nodelay=not rule.queues)
+
+
+def _snippet(zones: list[str], limits: list[str]) -> str:
+    return "\n".join(["# In the http block:", *zones, "", "# There too, or in one server or location:", *limits, ""])
 
 
 def _options(limit: NginxLimitReq) -> list[str]:

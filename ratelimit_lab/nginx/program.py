@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 CHOICE = "RATELIMIT_LAB_NGINX"  # the environment variable that names the program, or says "none"
@@ -54,11 +55,18 @@ def nginx_version() -> str:
     return str(re.findall(r"\d+\.\d+\.\d+", build_details())[0])
 
 
-def prepare(folder: Path, snippet: str, modules: str = "") -> list[str]:
+def module_file(name: str) -> Path:
+    """Where this nginx keeps a dynamic module, if it has it."""
+    options = dict(re.findall(r"--(prefix|modules-path)=(\S+)", build_details()))
+    return Path(options.get("prefix", "/usr/local/nginx"), options.get("modules-path", "modules"), f"{name}.so")
+
+
+def prepare(folder: Path, snippet: str, modules: Sequence[str] = ()) -> list[str]:
     """Write a config with `snippet` as its `http` block into `folder`, and return the command that runs it."""
     # For root, conda-forge's nginx looks up the group "nobody", which Debian lacks.
     user = f"user {folder.owner()} {folder.group()};" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-    (folder / "nginx.conf").write_text(MAIN.format(modules=modules, user=user), encoding="utf-8")
+    loads = "".join(f'load_module "{module_file(name)}";' for name in modules)
+    (folder / "nginx.conf").write_text(MAIN.format(modules=loads, user=user), encoding="utf-8")
     (folder / "snippet.conf").write_text(snippet, encoding="utf-8")
     # Without -e, which came in 1.19.5, nginx first opens the system's error log.
     own_log = ["-e", "stderr"] if tuple(map(int, nginx_version().split("."))) >= (1, 19, 5) else []

@@ -33,10 +33,25 @@ def read_arrivals(arrivals: Arrivals) -> tuple[pd.DataFrame, NDArray[np.int64]]:
     return frame, times
 
 
-def to_microseconds(times: "pd.Series[Any]") -> NDArray[np.int64]:
+def read_durations(frame: pd.DataFrame) -> NDArray[np.int64]:
+    """How long each request takes to serve, in microseconds."""
+    if "duration" not in frame:
+        raise ValueError(f"arrivals need a 'duration' column, the seconds each takes; these have {list(frame.columns)}")
+    durations = frame["duration"].infer_objects()
+    if durations.hasnans:
+        raise ValueError(f"duration is missing for the request at time {frame['time'][durations.isna()].iloc[0]}")
+    if len(durations) and durations.dtype.kind not in "iufm":
+        raise TypeError(f"duration must be seconds or timedeltas, not values such as {durations.iloc[0]!r}")
+    microseconds = to_microseconds(durations, "duration")
+    if (microseconds < 0).any():
+        raise ValueError(f"duration must be 0 or more seconds, not {durations.min()}")
+    return microseconds
+
+
+def to_microseconds(times: "pd.Series[Any]", name: str = "time") -> NDArray[np.int64]:
     """Seconds, durations or datetimes as whole microseconds. Datetimes count from 1970, UTC."""
     if times.hasnans:
-        raise ValueError(f"time is missing in row {times.isna().idxmax()!r}")
+        raise ValueError(f"{name} is missing in row {times.isna().idxmax()!r}")
     if times.dtype == object and pd.api.types.infer_dtype(times) == "datetime":  # mixed time zones
         times = pd.to_datetime(times, utc=True)
     if times.dtype.kind in "mM":
@@ -46,10 +61,10 @@ def to_microseconds(times: "pd.Series[Any]") -> NDArray[np.int64]:
     if times.dtype == object:
         times = times.infer_objects()
     if times.dtype.kind not in "iuf":
-        raise TypeError(f"time must be seconds or datetimes, not values such as {times.iloc[0]!r}")
+        raise TypeError(f"{name} must be seconds or datetimes, not values such as {times.iloc[0]!r}")
     seconds = times.to_numpy(np.float64)
     if (largest := np.abs(seconds).max()) >= LONGEST_TIME:
-        raise ValueError(f"time must be finite and in seconds, not {largest}")
+        raise ValueError(f"{name} must be finite and in seconds, not {largest}")
     microseconds: NDArray[np.int64] = np.rint(seconds * SECOND).astype(np.int64)
     return microseconds
 

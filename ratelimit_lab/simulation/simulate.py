@@ -1,6 +1,8 @@
 """Running traffic through a rule, without waiting for it."""
 
+import heapq
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import repeat
 from typing import Any
@@ -10,7 +12,8 @@ import pandas as pd
 
 from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.algorithms.units import SECOND, patience
-from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
+from ratelimit_lab.concurrency import ConcurrencyLimit
+from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals, read_durations
 from ratelimit_lab.states import states_for
 
 
@@ -43,18 +46,42 @@ class Replay:
         return outcomes
 
 
-def simulate(rule: Rule[Any], arrivals: Arrivals, max_delay: float = math.inf) -> pd.DataFrame:
+def replay_slots(limit: int, times: Iterable[int], keys: Iterable[Hashable], durations: Iterable[int]) -> list[float]:
+    """`Replay.run` for a concurrency limit. A slot freed at some instant is there for an arrival at that instant."""
+    slots = ConcurrencyLimit(limit)
+    ends_by_key: defaultdict[Hashable, list[int]] = defaultdict(list)
+    outcomes: list[float] = []
+    for now, key, duration in zip(times, keys, durations):
+        ends = ends_by_key[key]
+        while ends and ends[0] <= now:
+            heapq.heappop(ends)
+            slots.release(key)
+        if slots.try_acquire(key):
+            heapq.heappush(ends, now + duration)
+            outcomes.append(0)
+        else:
+            outcomes.append(now - ends[0])
+    return outcomes
+
+
+def simulate(rule: Rule[Any] | ConcurrencyLimit, arrivals: Arrivals, max_delay: float = math.inf) -> pd.DataFrame:
     """Decide every arrival as `Limiter.decide` would.
 
     `arrivals` are seconds, or a DataFrame with `time` (seconds or datetimes) and optionally `key`
     and `cost`. The result is in time order: time, key, cost, allowed, delay, retry_after.
+
+    A ConcurrencyLimit also needs `duration`. Each request holds one slot for that long, whatever its cost.
     """
     frame, times = read_arrivals(arrivals)
     first = int(times[0]) if len(times) else 0
     start = min(0, first) if frame["time"].dtype.kind in "iufm" else first
     has_keys = isinstance(arrivals, pd.DataFrame) and "key" in arrivals
     keys = frame["key"].to_numpy(object).tolist() if has_keys else repeat(None)
-    outcomes = Replay(rule, max_delay, start).run(times.tolist(), keys, frame["cost"].tolist())
+    if isinstance(rule, ConcurrencyLimit):
+        patience("max_delay", max_delay)  # checked, though nothing ever queues
+        outcomes = replay_slots(rule.limit, times.tolist(), keys, read_durations(frame).tolist())
+    else:
+        outcomes = Replay(rule, max_delay, start).run(times.tolist(), keys, frame["cost"].tolist())
     seconds = np.array(outcomes, np.float64) / SECOND
     allowed = seconds >= 0
     return pd.DataFrame(
