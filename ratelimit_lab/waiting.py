@@ -44,7 +44,7 @@ class WaitingLimiter(ABC):
             return False
         try:
             while not (decision := self.decide(key, cost, max_delay=0)):
-                if time.monotonic() + decision.retry_after > deadline:
+                if time.monotonic() + decision.retry_after >= deadline:
                     return False
                 time.sleep(decision.retry_after)
             return True
@@ -62,7 +62,7 @@ class WaitingLimiter(ABC):
             return False
         try:
             while not (decision := await self.decide_async(key, cost, max_delay=0)):
-                if time.monotonic() + decision.retry_after > deadline:
+                if time.monotonic() + decision.retry_after >= deadline:
                     return False
                 await asyncio.sleep(decision.retry_after)
             return True

@@ -1,0 +1,44 @@
+"""Numbers that describe traffic, or what a rule made of it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ratelimit_lab.algorithms.units import SECOND, microseconds
+from ratelimit_lab.simulation.arrivals import to_microseconds
+
+
+def in_window(times: NDArray[np.int64], span: int, costs: ArrayLike | None = None) -> NDArray[np.int64]:
+    """For each of the sorted `times`, the cost so far in (time - span, time]. Both are microseconds."""
+    totals = np.arange(len(times) + 1) if costs is None else np.append(0, np.cumsum(costs))
+    counts: NDArray[np.int64] = totals[1:] - totals[times.searchsorted(times - span, side="right")]
+    return counts
+
+
+def peak(times: Any, window: float, costs: ArrayLike | None = None) -> int:
+    """The most requests, or the most cost, in any `window` seconds. `times` are seconds or datetimes."""
+    instants = to_microseconds(pd.Series(times))
+    order = instants.argsort(kind="stable")
+    ordered_costs = None if costs is None else np.asarray(costs)[order]
+    return int(in_window(instants[order], microseconds("window", window), ordered_costs).max(initial=0))
+
+
+def starts(result: pd.DataFrame) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """When each admitted request of a simulation reaches the service, in microseconds and in order, and its cost."""
+    admitted = result[result["allowed"]]
+    times = to_microseconds(admitted["time"]) + np.rint(admitted["delay"].to_numpy() * SECOND).astype(np.int64)
+    order = times.argsort(kind="stable")
+    return times[order], admitted["cost"].to_numpy()[order]
+
+
+def worst_burst(result: pd.DataFrame, window: float) -> int:
+    """The most cost that a simulation let reach the service in any `window` seconds, over all keys."""
+    times, costs = starts(result)
+    return int(in_window(times, microseconds("window", window), costs).max(initial=0))
+
+
+def verdicts(result: pd.DataFrame) -> NDArray[np.str_]:
+    """ "admitted" (at once), "delayed" or "refused" for each row of a simulation."""
+    return np.where(result["allowed"], np.where(result["delay"] > 0, "delayed", "admitted"), "refused")

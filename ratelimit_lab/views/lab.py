@@ -1,0 +1,97 @@
+"""Controls, an animation that follows them, and goals that tick themselves off."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from ratelimit_lab.views.card import Card
+from ratelimit_lab.views.player import Picture, Player
+
+
+@dataclass(frozen=True)
+class Goal:
+    text: str
+    reached: Callable[[Any], object]  # given the picture's `result`
+    example: Mapping[str, Any]  # control values that reach it, which the tests try
+    lesson: str = ""  # revealed once it is reached
+
+
+class Lab(Card):
+    """Shows `compute(**control values)` with a scene, again whenever a control moves.
+
+    With `takes_requests` the player has a "Send a request" button, and `compute` also gets
+    `sent`, the times at which it was pressed.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        controls: Mapping[str, widgets.Widget],
+        compute: Callable[..., Picture],
+        scene: str | Sequence[str],
+        goals: Sequence[Goal] = (),
+        takes_requests: bool = False,
+    ) -> None:
+        self.controls, self.goals = dict(controls), tuple(goals)
+        self.reached: set[str] = set()
+        self.sent: list[float] = []
+        self.picture: Picture | None = None
+        self.error: Exception | None = None
+        self.player = Player([scene] if isinstance(scene, str) else scene, title, takes_requests)
+        self._compute, self._paused = compute, False
+        self._problem = widgets.HTML(_dom_classes=["rl-quiet-if-empty"])
+        self._checklist = widgets.HTML(_dom_classes=["rl-quiet-if-empty"])
+        panel = widgets.Box(list(self.controls.values()), _dom_classes=["rl-controls"])
+        super().__init__(title, [panel, self._problem, self.player, self._checklist])
+        for control in self.controls.values():
+            control.observe(lambda _: self.refresh(), "value")
+        self.player.on_msg(self._on_button)
+        self.refresh()
+
+    def set(self, **values: Any) -> "Lab":
+        """Move several controls, and draw once."""
+        if unknown := values.keys() - self.controls.keys():
+            raise TypeError(f"{self.title} has no control {min(unknown)!r}; it has {', '.join(self.controls)}")
+        self._paused = True
+        try:
+            for name, value in values.items():
+                self.controls[name].value = value
+        finally:
+            self._paused = False
+        self.refresh()
+        return self
+
+    def refresh(self) -> None:
+        if self._paused:
+            return
+        values = {name: control.value for name, control in self.controls.items()}
+        if self.player.takes_requests:
+            values["sent"] = tuple(self.sent)
+        try:
+            self.picture = self._compute(**values)
+            self.picture.can_clear = bool(self.sent)
+            self.player.show(self.picture)
+            self.reached |= {goal.text for goal in self.goals if goal.reached(self.picture.result)}
+        except Exception as error:  # ipywidgets would hide it in the log console
+            self.error = error
+            message = escape(f"{type(error).__name__}: {error}")
+            self._problem.value = f"<div class='rl-error' role='alert'>{message}</div>"
+        else:
+            self.error, self._problem.value = None, ""
+        self._checklist.value = "".join(_goal_html(goal, goal.text in self.reached) for goal in self.goals)
+
+    def _on_button(self, _player: Player, message: dict[str, Any], _buffers: object) -> None:
+        self.sent = sorted([*self.sent, message["time"]]) if message["button"] == "send" else []
+        self.refresh()
+
+
+def _goal_html(goal: Goal, reached: bool) -> str:
+    lesson = f" <span class='rl-lesson'>{escape(goal.lesson)}</span>" if reached else ""
+    state, tick = ("reached", "✓") if reached else ("open", "")
+    return (
+        f"<div class='rl-goal rl-{state}'><span class='rl-tick' role='img' aria-label='goal {state}'>{tick}</span>"
+        f"<span>{escape(goal.text)}{lesson}</span></div>"
+    )

@@ -1,0 +1,1 @@
+"""One file for each algorithm's playground: its sliders, gauges, captions and goals."""

@@ -1,0 +1,52 @@
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from ratelimit_lab.algorithms.all_of import AllOf, Each
+from ratelimit_lab.algorithms.sliding_log import SlidingLog
+from ratelimit_lab.algorithms.units import SECOND
+from ratelimit_lab.views.controls import slider
+from ratelimit_lab.views.lab import Goal
+from ratelimit_lab.views.mechanism import Mechanism, Times
+
+LONG_WINDOW = 10  # seconds
+
+
+class AllOfMechanism(Mechanism):
+    algorithm = AllOf
+    title = "Two rules at once"
+    scripts = ("all_of",)
+    gauge_names = ("short", "level")
+    traffic, load = "random", 4
+    goals = (
+        Goal(
+            "Set the long limit so high that it never refuses, under a load of 10 or more.",
+            lambda run: run.load >= 10 and run.rule.rules[1].max_cost >= LONG_WINDOW * run.rule.rules[0].max_cost,
+            {"short": 2, "long": 20, "load": 10},
+            "Ten seconds cannot hold more than ten times the short limit, so the second rule is idle.",
+        ),
+    )
+
+    def controls(self) -> dict[str, widgets.Widget]:
+        return {
+            "short": slider("Limit (per second)", 4, 1, 10),
+            "long": slider(f"Limit (per {LONG_WINDOW} s)", 20, 1, 40),
+        }
+
+    def build(self, **settings: Any) -> AllOf:
+        return AllOf(SlidingLog(settings["short"], 1), SlidingLog(settings["long"], LONG_WINDOW))
+
+    def gauges(self, rule: AllOf, state: Each, now: int) -> tuple[float, ...]:
+        return tuple(log.max_cost - log.remaining(own, now) for log, own in zip(rule.rules, state))
+
+    def jumps(self, rule: AllOf, arrivals: Times, start: int, end: int) -> Times:
+        return np.append(arrivals + SECOND, arrivals + LONG_WINDOW * SECOND)
+
+    def explain(self, rule: AllOf, state: Each, now: int, cost: int) -> str:
+        (short, long), (short_rule, long_rule) = self.gauges(rule, state, now), rule.rules
+        return f"the last second held {short} of {short_rule.max_cost}, and the last ten {long} of {long_rule.max_cost}"
+
+    def scenery(self, rule: AllOf) -> dict[str, Any]:
+        short, long = rule.rules
+        return {"shortLimit": short.max_cost, "top": long.max_cost, "levelName": f"counted in {LONG_WINDOW} s"}

@@ -1,0 +1,80 @@
+"""The widget that replays what Python computed."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import numpy as np
+import traitlets
+
+from ratelimit_lab.views import style
+
+VIEWS = Path(__file__).parent
+COLOURS = style.VERDICT_COLOURS | {"accent": style.ACCENT, "grey": style.GREY, "series": style.SERIES}
+
+Numbers = Sequence[float] | np.ndarray[Any, Any]
+
+
+@dataclass
+class Total:
+    """A running total: `value[i]` holds from `time[i]` on. Without values it counts the times."""
+
+    label: str
+    time: Numbers
+    value: Numbers | None = None
+    kind: str = ""  # "admitted", "delayed" or "refused" adds that mark
+
+
+@dataclass
+class Picture:
+    """All that the player shows for one setting of the controls. Times are seconds from 0."""
+
+    data: dict[str, Any]  # handed to the scene
+    duration: float = 0  # 0 makes a still picture, with no play button
+    captions: Sequence[tuple[float, str]] = ()  # in time order; Step moves from one to the next
+    totals: Sequence[Total] = ()
+    summary: str = ""  # a line about the whole run
+    code: str = ""  # shown under the scene, such as a config that matches the sliders
+    poster: float | None = None  # the moment to show when it is not playing; by default 60% through
+    can_clear: bool = False  # are there requests of the learner's to remove?
+    result: Any = field(default=None, repr=False)  # for goals and tests; it stays in Python
+
+
+class Player(anywidget.AnyWidget):
+    """Draws pictures with the scripts scenes/NAME.js, of which the last defines `scene`."""
+
+    _esm = traitlets.Unicode().tag(sync=True)
+    _css = (VIEWS / "static" / "player.css").read_text(encoding="utf-8")
+    # JSON text, because ipywidgets would walk through every number of a dict looking for buffers.
+    picture = traitlets.Unicode("null").tag(sync=True)
+    label = traitlets.Unicode().tag(sync=True)
+    takes_requests = traitlets.Bool(False).tag(sync=True)
+
+    def __init__(self, scripts: Sequence[str], label: str, takes_requests: bool = False) -> None:
+        super().__init__(_esm=_module(tuple(scripts)), label=label, takes_requests=takes_requests)
+        self._revision = 0
+
+    def show(self, picture: Picture) -> None:
+        self._revision += 1  # so that an identical picture still reports back as drawn
+        fields = vars(picture) | {"result": None, "revision": self._revision}
+        self.picture = json.dumps(fields, default=_plain, separators=(",", ":"), allow_nan=False)
+
+
+@cache
+def _module(scripts: tuple[str, ...]) -> str:
+    paths = ["static/pen.js", *(f"scenes/{name}.js" for name in scripts), "static/player.js"]
+    sources = [(VIEWS / path).read_text(encoding="utf-8") for path in paths]
+    return "\n".join([f"const COLOURS = {json.dumps(COLOURS)};", *sources])
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Total):
+        return vars(value)
+    array = np.asarray(value)
+    if array.dtype == object:
+        raise TypeError(f"a picture cannot hold {value!r}")
+    return (array.round(6) if array.dtype.kind == "f" else array).tolist()

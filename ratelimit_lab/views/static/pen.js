@@ -1,0 +1,203 @@
+// The drawing kit that every scene uses. Lengths are CSS pixels.
+
+const clamp = (value, low = 0, high = 1) => Math.min(high, Math.max(low, value));
+const mix = (from, to, share) => from + (to - from) * share;
+const ease = (share) => 1 - (1 - clamp(share)) ** 3;
+const number = (value, digits = 1) => (+value.toFixed(digits) + 0).toLocaleString("en", { maximumFractionDigits: digits });
+
+/** How many of the sorted `times` are at or before `time`. */
+function countUpTo(times, time) {
+  let low = 0;
+  let high = times.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (times[middle] <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The latest of `values` at `time`. */
+const latestAt = (times, values, time, before = 0) => values[countUpTo(times, time) - 1] ?? before;
+
+/** The value at `time`, on a straight line between its neighbours. */
+function valueAt(times, values, time) {
+  const next = countUpTo(times, time);
+  if (next === 0 || next === times.length) return values[Math.max(0, next - 1)] ?? 0;
+  return mix(values[next - 1], values[next], (time - times[next - 1]) / (times[next] - times[next - 1]));
+}
+
+/** Call `visit(index)` for each of the sorted `times` in (from, to]. */
+function between(times, from, to, visit) {
+  for (let index = countUpTo(times, from), end = countUpTo(times, to); index < end; index++) visit(index);
+}
+
+/** A round step that cuts `span` into at most `most` parts. */
+function roundStep(span, most) {
+  const power = 10 ** Math.floor(Math.log10(span / most));
+  return power * [1, 2, 5, 10].find((factor) => span / (power * factor) <= most * 1.0001);
+}
+
+class Pen {
+  colours = COLOURS;
+  faint = "rgba(128, 136, 144, 0.3)";
+
+  constructor(canvas) {
+    this.canvas = canvas;
+    this.context = canvas.getContext("2d");
+  }
+
+  readTheme() {
+    const style = getComputedStyle(this.canvas);
+    this.ink = style.color;
+    this.soft = style.getPropertyValue("--rl-soft") || COLOURS.grey;
+    this.paper = style.getPropertyValue("--jp-layout-color0") || "white";
+    this.font = style.fontFamily;
+  }
+
+  begin(width, height) {
+    const scale = devicePixelRatio;
+    const [across, down] = [Math.round(width * scale), Math.round(height * scale)];
+    if (this.canvas.width !== across || this.canvas.height !== down) {
+      Object.assign(this.canvas, { width: across, height: down });
+      this.canvas.style.height = `${height}px`;
+    }
+    Object.assign(this, { width, height, narrow: width < 560 });
+    this.context.setTransform(scale, 0, 0, scale, 0, 0);
+    this.context.clearRect(0, 0, width, height);
+    this.context.lineCap = this.context.lineJoin = "round";
+  }
+
+  /** Fill and stroke the path that `trace(context)` makes. */
+  shape(trace, { fill, stroke, width = 1, dash, alpha = 1 } = {}) {
+    const context = this.context;
+    const outer = context.globalAlpha;
+    context.globalAlpha = outer * clamp(alpha);
+    context.beginPath();
+    trace(context);
+    if (fill) {
+      context.fillStyle = fill;
+      context.fill();
+    }
+    if (stroke) {
+      context.strokeStyle = stroke;
+      context.lineWidth = width;
+      if (dash) context.setLineDash(dash);
+      context.stroke();
+      if (dash) context.setLineDash([]);
+    }
+    context.globalAlpha = outer;
+  }
+
+  path(points, style) {
+    this.shape((context) => points.forEach(([x, y]) => context.lineTo(x, y)), style);
+  }
+
+  line(x1, y1, x2, y2, style) {
+    this.path([[x1, y1], [x2, y2]], { stroke: this.faint, ...style });
+  }
+
+  rect(x, y, width, height, style) {
+    this.shape((context) => context.roundRect(x, y, width, height, style.radius ?? 0), style);
+  }
+
+  circle(x, y, radius, style) {
+    this.shape((context) => context.arc(x, y, Math.max(0, radius), 0, 2 * Math.PI), style);
+  }
+
+  /** A disc filled clockwise to `share`. */
+  pie(x, y, radius, share, style) {
+    this.shape((context) => {
+      context.moveTo(x, y);
+      context.arc(x, y, radius, -Math.PI / 2, (2 * share - 0.5) * Math.PI);
+    }, style);
+  }
+
+  text(text, x, y, { size = 12, colour = this.soft, align = "center", bold = false, alpha = 1 } = {}) {
+    const context = this.context;
+    context.font = `${bold ? 600 : 400} ${size}px ${this.font}`;
+    Object.assign(context, { fillStyle: colour, textAlign: align, textBaseline: "middle" });
+    this.faded(alpha, () => context.fillText(text, x, y));
+  }
+
+  /** A request: a dot if admitted, a diamond if delayed, a cross if refused, a ring if undecided. */
+  mark(kind, x, y, radius = 6, alpha = 1) {
+    const colour = COLOURS[kind];
+    if (kind === "admitted") {
+      this.circle(x, y, radius, { fill: colour, alpha });
+    } else if (kind === "delayed") {
+      const tip = radius * 1.25;
+      this.path([[x, y - tip], [x + tip, y], [x, y + tip], [x - tip, y]], { fill: colour, alpha });
+    } else if (kind === "refused") {
+      const arm = radius * 0.8;
+      this.shape((context) => {
+        context.moveTo(x - arm, y - arm);
+        context.lineTo(x + arm, y + arm);
+        context.moveTo(x + arm, y - arm);
+        context.lineTo(x - arm, y + arm);
+      }, { stroke: colour, width: radius * 0.45, alpha });
+    } else {
+      this.circle(x, y, radius - 0.75, { fill: this.paper, stroke: this.soft, width: 1.5, alpha });
+    }
+  }
+
+  faded(alpha, draw) {
+    const outer = this.context.globalAlpha;
+    this.context.globalAlpha = outer * clamp(alpha);
+    draw();
+    this.context.globalAlpha = outer;
+  }
+
+  clipped(x, y, width, height, draw) {
+    this.context.save();
+    this.context.beginPath();
+    this.context.rect(x, y, width, height);
+    this.context.clip();
+    draw();
+    this.context.restore();
+  }
+
+  /** Draw a strip twice: in full up to the playhead at `split`, and pale after it. */
+  pastAndFuture(split, y, height, draw) {
+    this.clipped(0, y, split, height, draw);
+    this.clipped(split, y, this.width - split, height, () => this.faded(0.35, draw));
+  }
+
+  timeAxis(box, duration) {
+    const step = roundStep(duration, Math.max(2, box.width / 70));
+    for (let tick = 0; tick * step <= duration * 1.0001; tick++) {
+      this.text(`${number(tick * step, 3)} s`, box.x + (box.width * tick * step) / duration, box.y + box.height + 11, { size: 11 });
+    }
+  }
+
+  /**
+   * Series over time in `box`, with a playhead. Leave 34 px to its left, and 18 px above and below.
+   * A series is {time, value, colour, label, fill, dash}. Returns the scales {x, y}.
+   */
+  chart(box, { duration, now, top, series, title = "", axis = true }) {
+    const x = (time) => box.x + (box.width * time) / duration;
+    const y = (value) => box.y + box.height * (1 - Math.min(value / top, 1.02));
+    for (const level of [0, top]) {
+      this.line(box.x, y(level), box.x + box.width, y(level), { dash: level ? [3, 4] : null });
+      this.text(number(level), box.x - 6, y(level), { size: 11, align: "right" });
+    }
+    this.pastAndFuture(x(now), box.y - 4, box.height + 8, () => {
+      for (const { time, value, colour = COLOURS.accent, fill, dash } of series) {
+        const points = time.map((at, index) => [x(at), y(value[index])]);
+        if (fill && points.length) {
+          this.path([[points[0][0], y(0)], ...points, [points.at(-1)[0], y(0)]], { fill: colour, alpha: 0.16 });
+        }
+        this.path(points, { stroke: colour, width: 1.6, dash });
+      }
+    });
+    let left = box.x;
+    for (const { label, colour = COLOURS.accent } of [{ label: title, colour: this.soft }, ...series]) {
+      if (!label) continue;
+      this.text(label, left, box.y - 11, { size: 11, align: "left", colour });
+      left += this.context.measureText(label).width + 14;
+    }
+    this.line(x(now), box.y - 2, x(now), box.y + box.height, { stroke: this.ink });
+    if (axis) this.timeAxis(box, duration);
+    return { x, y };
+  }
+}

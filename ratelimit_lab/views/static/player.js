@@ -1,0 +1,170 @@
+// Replays a picture with `scene`: the clock, the buttons and the running totals.
+
+const GLYPHS = { admitted: "●", delayed: "◆", refused: "✕" };
+const LONGEST_PLAY = 60; // seconds; a longer picture is sped up to fit
+const REST_AT_END = 1.5; // seconds before it starts over
+
+const MARKUP = `
+  <canvas role="img"></canvas>
+  <div class="rl-transport">
+    <button class="rl-play"></button>
+    <button class="rl-back" title="Back to the previous event">‹ Back</button>
+    <button class="rl-step" title="On to the next event">Step ›</button>
+    <input class="rl-scrub" type="range" min="0" max="1" step="0.002" aria-label="Time">
+    <span class="rl-clock"></span>
+    <select class="rl-speed" aria-label="Speed">
+      <option value="0.1">0.1×</option><option value="0.25">0.25×</option><option value="0.5">0.5×</option>
+      <option value="1" selected>1×</option><option value="2">2×</option><option value="4">4×</option>
+    </select>
+    <button class="rl-send">Send a request</button>
+    <button class="rl-clear">Remove mine</button>
+  </div>
+  <div class="rl-status"><div class="rl-totals"></div><div class="rl-summary"></div></div>
+  <div class="rl-caption"></div>
+  <pre class="rl-code"></pre>`;
+
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+class Player {
+  picture = null;
+  time = null;
+  width = 0;
+  visible = false;
+  frame = null;
+  playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+  constructor(model, parent) {
+    this.model = model;
+    this.root = Object.assign(document.createElement("div"), { className: "rl-player", innerHTML: MARKUP });
+    this.root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
+    parent.append(this.root);
+    this.parts = {};
+    for (const part of this.root.querySelectorAll("[class]")) this.parts[part.className.slice(3)] = part;
+    this.pen = new Pen(this.root.querySelector("canvas"));
+    this.pen.canvas.ariaLabel = model.get("label");
+    this.parts.send.hidden = !model.get("takes_requests");
+    this.listen();
+    this.load();
+  }
+
+  listen() {
+    const { play, back, step, scrub, send, clear } = this.parts;
+    play.onclick = () => this.setPlaying(!this.playing);
+    back.onclick = () => this.seek(this.captionTimes[countUpTo(this.captionTimes, this.time - 1e-7) - 1] ?? 0);
+    step.onclick = () => this.seek(this.captionTimes[countUpTo(this.captionTimes, this.time)] ?? this.picture.duration);
+    scrub.oninput = () => this.seek(scrub.valueAsNumber * this.picture.duration);
+    send.onclick = () => {
+      this.time = Math.round(this.now * 1e6) / 1e6; // Python's precision, so the request is not just ahead of us
+      this.model.send({ button: "send", time: this.time });
+    };
+    clear.onclick = () => this.model.send({ button: "clear" });
+    this.root.addEventListener("transitionend", () => this.restyle());
+    this.model.on("change:picture", (this.reload = () => this.load()));
+    this.resizes = new ResizeObserver(([entry]) => {
+      if (entry.contentRect.width === this.width) return;
+      this.width = entry.contentRect.width;
+      requestAnimationFrame(() => this.restyle()); // drawing sets the height, which must not happen in here
+    });
+    this.sightings = new IntersectionObserver((entries) => {
+      this.visible = entries.at(-1).isIntersecting;
+      this.setPlaying(this.playing);
+    });
+    this.resizes.observe(this.root);
+    this.sightings.observe(this.root);
+  }
+
+  get now() {
+    return Math.min(this.time, this.picture.duration);
+  }
+
+  load() {
+    const picture = (this.picture = JSON.parse(this.model.get("picture")));
+    this.root.hidden = !picture;
+    if (!picture) return;
+    const { transport, totals, summary, caption, code, clear } = this.parts;
+    this.time ??= this.playing ? 0 : (picture.poster ?? picture.duration * 0.6);
+    this.captionTimes = picture.captions.map(([time]) => time);
+    transport.hidden = !picture.duration;
+    clear.hidden = !picture.can_clear;
+    caption.hidden = !picture.captions.length && !this.model.get("takes_requests");
+    code.hidden = !picture.code;
+    setText(code, picture.code);
+    setText(summary, picture.summary);
+    totals.replaceChildren();
+    this.counters = picture.totals.map(({ label, kind }) => {
+      const [total, glyph, counter] = ["span", "span", "b"].map((tag) => document.createElement(tag));
+      glyph.textContent = kind ? `${GLYPHS[kind]} ` : "";
+      glyph.style.color = COLOURS[kind] ?? "";
+      total.append(glyph, `${label} `, counter);
+      totals.append(total);
+      return counter;
+    });
+    this.draw();
+    this.setPlaying(this.playing);
+  }
+
+  restyle() {
+    this.pen.readTheme();
+    this.draw();
+  }
+
+  seek(time) {
+    this.time = time;
+    this.setPlaying(false);
+    this.draw();
+  }
+
+  setPlaying(playing) {
+    this.playing = playing;
+    setText(this.parts.play, playing ? "Pause" : "Play");
+    this.parts.caption.ariaLive = playing ? "off" : "polite";
+    const moving = playing && this.visible && this.picture?.duration > 0;
+    if (moving && this.frame === null) {
+      this.frame = requestAnimationFrame((stamp) => this.advance(stamp, stamp));
+    } else if (!moving) {
+      cancelAnimationFrame(this.frame);
+      this.frame = null;
+    }
+  }
+
+  advance(previous, stamp) {
+    this.frame = requestAnimationFrame((next) => this.advance(stamp, next));
+    const { duration } = this.picture;
+    const pace = this.parts.speed.value * Math.max(1, duration / LONGEST_PLAY);
+    this.time += (Math.min(stamp - previous, 100) / 1000) * pace; // a hidden tab must not leap ahead
+    if (this.time > duration + REST_AT_END * pace) this.time = 0;
+    this.draw();
+  }
+
+  draw() {
+    if (!this.picture || !this.width || !this.pen.ink) return;
+    const { pen, now } = this;
+    const { data, duration, totals, captions, revision } = this.picture;
+    pen.begin(this.width, scene.height(this.width, data));
+    scene.draw(pen, data, now);
+    totals.forEach(({ time, value }, index) => {
+      setText(this.counters[index], number(value ? latestAt(time, value, now) : countUpTo(time, now)));
+    });
+    setText(this.parts.caption, captions[countUpTo(this.captionTimes, now) - 1]?.[1] ?? "Nothing has happened yet.");
+    setText(this.parts.clock, `${now.toFixed(duration < 100 ? 1 : 0)} s`);
+    this.parts.scrub.value = duration ? now / duration : 0;
+    this.root.classList.toggle("rl-narrow", this.width < 760);
+    if (this.root.dataset.revision !== `${revision}`) this.root.dataset.revision = revision;
+  }
+
+  stop() {
+    this.setPlaying(false);
+    this.model.off("change:picture", this.reload);
+    this.resizes.disconnect();
+    this.sightings.disconnect();
+  }
+}
+
+export default {
+  render({ model, el }) {
+    const player = new Player(model, el);
+    return () => player.stop();
+  },
+};

@@ -1,0 +1,39 @@
+"""Checks that every Lab must pass."""
+
+from itertools import product
+
+import ipywidgets as widgets
+
+
+def extremes(control):
+    if isinstance(control, widgets.Checkbox):
+        return [False, True]
+    if hasattr(control, "options"):
+        return [option[1] if isinstance(option, tuple) else option for option in control.options]
+    return [control.min, control.max]
+
+
+def each_extreme(lab, most=150):
+    """Move each control to its extremes alone, then an even sample of the corners; yield after each move."""
+    start = {name: control.value for name, control in lab.controls.items()}
+    choices = {name: extremes(control) for name, control in lab.controls.items()}
+    corners = [dict(zip(choices, values)) for values in product(*choices.values())]
+    alone = [start | {name: value} for name, values in choices.items() for value in values]
+    sample = [corners[index * len(corners) // most] for index in range(most)] if len(corners) > most else corners
+    for values in [*alone, *sample, start]:
+        lab.set(**values)
+        assert lab.error is None, (values, lab.error)
+        yield values
+
+
+def check_extremes(lab, most=150):
+    pictures = {repr(lab.picture.data) for _ in each_extreme(lab, most)}
+    assert len(pictures) > 1, "the controls change nothing"
+
+
+def check_goals(make_lab):
+    """No goal is reached at the start, and each is reached by its example."""
+    for goal in make_lab().goals:
+        lab = make_lab()
+        assert not lab.reached
+        assert goal.text in lab.set(**goal.example).reached, goal.text

@@ -1,0 +1,92 @@
+"""Run notebooks in real JupyterLab and store their outputs, with a picture in place of each widget and chart.
+
+A stored widget would reopen as an error, and a PNG shows everywhere, trusted or not.
+"""
+
+import argparse
+import base64
+import io
+import sys
+from pathlib import Path
+
+import nbformat
+from PIL import Image
+from playwright.sync_api import Locator
+
+from tools.jupyterlab import Notebook, jupyterlab
+
+COURSE = Path(__file__).parent.parent / "notebooks"
+LIVE_TYPES = {"application/vnd.jupyter.widget-view+json", "application/vnd.plotly.v1+json"}
+SCALE = 1.5  # sharp enough on dense screens, and still under 1 MB a notebook
+METADATA = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def with_pictures(notebook: Notebook) -> nbformat.NotebookNode:
+    stored = nbformat.from_dict(notebook.contents())
+    stored.metadata, stored.nbformat_minor = nbformat.from_dict(METADATA), 5
+    for index, cell in enumerate(stored.cells):
+        cell.pop("attachments", None)
+        cell.id = f"cell-{index}"
+        cell.metadata = {name: value for name, value in cell.metadata.items() if name in ("tags", "jupyter")}
+        for position, output in enumerate(cell.get("outputs", [])):
+            if output.output_type == "error":
+                sys.exit(f"cell {index} raised {output.ename}: {output.evalue}")
+            if LIVE_TYPES & output.get("data", {}).keys():
+                view = notebook.cell(index).locator(
+                    ".jp-Cell-outputArea > .jp-OutputArea-child > .jp-OutputArea-output"
+                )
+                png, width = _photograph(view.nth(position))
+                text = {"text/plain": output.data["text/plain"]} if "text/plain" in output.data else {}
+                output.data, output.metadata = {"image/png": png, **text}, {"image/png": {"width": width}}
+    return stored
+
+
+def _photograph(view: Locator) -> tuple[str, int]:
+    image = Image.open(io.BytesIO(view.screenshot())).convert("RGB")
+    png = io.BytesIO()
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(png, "PNG", optimize=True)
+    return base64.b64encode(png.getvalue()).decode(), round(image.width / SCALE)
+
+
+def save_pages(notebook: Notebook, stem: Path) -> None:
+    """Screenshots of the whole notebook, a screenful each."""
+    scroller = notebook.page.locator(".jp-Notebook .jp-WindowedPanel-outer")
+    total, screenful = scroller.evaluate("box => [box.firstElementChild.offsetHeight, box.clientHeight]")
+    for page, top in enumerate(range(0, total, screenful - 40)):
+        scroller.evaluate("(box, top) => box.scrollTo(0, top)", top)
+        scroller.screenshot(path=f"{stem}-{page + 1}.png", scale="css")
+        print(f"{stem}-{page + 1}.png")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="*", type=Path, help="default: all of them")
+    parser.add_argument("--look", type=Path, metavar="FOLDER", help="also save screenshots of the running notebook")
+    parser.add_argument("--dark", action="store_true", help="only look, in the dark theme")
+    parser.add_argument("--narrow", action="store_true", help="only look, in a narrow window")
+    arguments = parser.parse_args()
+    paths = arguments.notebooks or sorted([*COURSE.glob("*.ipynb"), *COURSE.glob("interview/*.ipynb")])
+    with jupyterlab(COURSE) as lab:
+        for path in paths:
+            name = path.resolve().relative_to(COURSE.resolve()).as_posix()
+            width = 620 if arguments.narrow else 1100
+            notebook = lab.open(name, width, 1800, arguments.dark, device_scale_factor=SCALE, reduced_motion="reduce")
+            notebook.run_all()
+            stored = with_pictures(notebook)
+            if problems := notebook.errors + notebook.outside_requests + notebook.logged():
+                sys.exit(f"{name}: " + "\n".join(problems))
+            if not (arguments.dark or arguments.narrow):
+                nbformat.write(stored, path)
+                print(f"{name}: {path.stat().st_size // 1000} kB")
+            if arguments.look:
+                save_pages(
+                    notebook, arguments.look / f"{path.stem}{'-dark' * arguments.dark}{'-narrow' * arguments.narrow}"
+                )
+            notebook.close()
+
+
+if __name__ == "__main__":
+    main()

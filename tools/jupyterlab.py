@@ -1,0 +1,127 @@
+"""A private JupyterLab, driven through Chromium. The notebook builder, browser tests and benchmarks share it."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE = 180_000  # milliseconds; generous, for busy machines
+
+SETTINGS = {
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none", "kernelShutdown": True},
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
+}
+
+ALL_DRAWN = """() =>
+    !document.querySelector('.rl-player:not([hidden]):not([data-revision])') &&
+    [...document.querySelectorAll('.jupyter-widgets.jp-OutputArea-output')].every(view => view.offsetHeight)"""
+
+
+class Notebook:
+    """One notebook, open in a page of its own."""
+
+    def __init__(self, page: Page, url: str) -> None:
+        self.page = page
+        self.errors: list[str] = []
+        self.outside_requests: list[str] = []
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        page.on("request", lambda request: self._note_if_outside(request.url))
+        page.goto(url)
+        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel")
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session.kernel.info")
+        page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
+        page.locator("#jupyterlab-splash").wait_for(state="detached")
+        self.errors.clear()  # JupyterLab's own start-up is not ours to judge
+
+    def command(self, name: str) -> None:
+        self.page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
+
+    def run_all(self) -> None:
+        self.command("notebook:run-all-cells")
+        self.page.wait_for_function(ALL_DRAWN)
+        self.page.wait_for_timeout(1500)  # widgets and charts load their scripts after the cell has finished
+
+    def cell(self, index: int) -> Locator:
+        return self.page.locator(".jp-Notebook .jp-Cell").nth(index)
+
+    def contents(self) -> dict[str, Any]:
+        return self.page.evaluate("jupyterapp.shell.currentWidget.context.model.toJSON()")
+
+    def logged(self) -> list[str]:
+        """What the kernel sent to JupyterLab's log console, where errors in callbacks end up."""
+        self.command("logconsole:open")
+        entries = self.page.locator(".jp-LogConsolePanel .jp-OutputArea-output").all_inner_texts()
+        self.command("logconsole:open")
+        return entries
+
+    def close(self) -> None:
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        self.page.context.close()
+
+    def _note_if_outside(self, url: str) -> None:
+        if url.startswith("http") and not url.startswith("http://127.0.0.1:"):
+            self.outside_requests.append(url)
+
+
+class JupyterLab:
+    def __init__(self, browser: Browser, url: str, token: str, folder: Path) -> None:
+        self.browser, self.url, self.token, self.folder = browser, url, token, folder
+
+    def open(self, name: str, width: int = 1100, height: int = 900, dark: bool = False, **context: Any) -> Notebook:
+        page = self.browser.new_context(
+            viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light", **context
+        ).new_page()
+        return Notebook(page, f"{self.url}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
+
+
+@contextmanager
+def jupyterlab(course: Path | None = None) -> Iterator[JupyterLab]:
+    """Serve a temporary folder that holds a copy of `course`, on loopback, with settings of its own."""
+    with ExitStack() as stack:
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        folder, token = home / "notebooks", secrets.token_hex(16)
+        shutil.copytree(course, folder) if course else folder.mkdir()
+        for plugin, values in SETTINGS.items():
+            path = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(values))
+        places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR")
+        environment = {name: str(home / name) for name in places}
+        environment |= {"JUPYTERLAB_SETTINGS_DIR": str(home / "settings"), "JUPYTER_TOKEN": token}
+        options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
+        options += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+        log = stack.enter_context((home / "log").open("w"))
+        command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}", *options]
+        server = stack.enter_context(subprocess.Popen(command, env=os.environ | environment, stdout=log, stderr=log))
+        stack.callback(server.terminate)
+        url = _wait_for_url(server, home)
+        chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
+        if chromium is None:
+            raise RuntimeError(f"this needs one of {', '.join(BROWSERS)} on PATH")
+        browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=chromium)
+        stack.callback(browser.close)
+        yield JupyterLab(browser, url, token, folder)
+
+
+def _wait_for_url(server: subprocess.Popen[bytes], home: Path) -> str:
+    deadline = time.monotonic() + PATIENCE / 1000
+    while server.poll() is None and time.monotonic() < deadline:
+        if "is running at" in (home / "log").read_text():
+            return json.loads(next(home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text())["url"]
+        time.sleep(0.1)
+    raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
