@@ -1,0 +1,107 @@
+"""A limiter with one planted bug: expose it with an input, then mend it."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+from ratelimit_lab.exercises.cases import Call, Case
+from ratelimit_lab.exercises.exercise import Exercise, Markdown, Mistake
+from ratelimit_lab.exercises.grading.comparison import Comparison, Trial
+from ratelimit_lab.exercises.grading.sandbox import run_apart
+from ratelimit_lab.exercises.result import Result, Status
+from ratelimit_lab.exercises.source import edited, functions_of
+
+MOST_REQUESTS = 1000
+LATEST = 10**10  # seconds: well past any Unix time
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class BugHunt(Exercise):
+    """`starter` is the faulty code. `expose` grades an input, and `check` grades the mended class."""
+
+    judge: Comparison  # its example gives the settings, and shows the faulty code behaving well
+    bug: Mistake
+    exposed_by: list[Any]  # an input that exposes the bug
+    second: tuple[str, Callable[[Any], bool]] | None = None  # what follows `now` in a request, and a test for it
+    in_order: bool = True  # must the times never run backward?
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.starter = edited(self.source, self.bug.edits)
+        self.mistakes = (self.bug, *(mistake for mistake in self.mistakes if mistake != self.bug))
+
+    def expose(self, requests: Iterable[Any] | None) -> Result:
+        """Right if the faulty code decides any of `requests` against the rules."""
+        if requests is None or requests is ...:
+            requests = []
+        try:
+            calls = self._calls(requests)
+        except ValueError as error:
+            return Result(Status.WRONG, "That input cannot be sent.", str(error))
+        if not calls:
+            return Result(Status.NOT_ATTEMPTED, "There are no requests in the list yet.")
+        return run_apart(self._compare, calls, self.judge.prepare)
+
+    def check(self, answer: Any) -> Result:
+        """Grade the mended class."""
+        if _instructions(answer) == _instructions(self.wrong_answer(self.bug)):
+            return Result(Status.NOT_ATTEMPTED, "The code is as you found it.")
+        return super().check(answer)
+
+    def solution(self) -> Markdown:
+        """The bug, an input that exposes it, and the mended code."""
+        exposure = f"This input exposes it: `{self.exposed_by}`"
+        return Markdown(f"**The bug: {self.bug.name}.** {self.bug.why}\n\n{exposure}\n\n{super().solution()}")
+
+    @cached_property
+    def brief(self) -> Markdown:
+        shape = f"`(now, {self.second[0]})` pairs" if self.second else "times in seconds"
+        example = f"This test passes, so the code was shipped:\n\n```python\n{self.judge.example_text(self)}\n```"
+        return Markdown(
+            f"**{self.title}.** {self.statement}\n\n{example}\n\nYour input is a list of {shape}, sent to that limiter."
+        )
+
+    def _compare(self, calls: list[Call]) -> Result:
+        trial = Trial(self.judge, self, self.wrong_answer(self.bug))
+        run = trial.run(Case(self.judge.example.settings, calls))
+        evidence = replace(trial.evidence(run, with_state=False), sides=("By the rules", "This code"))
+        if run.failed:
+            headline = f"Request {len(run.case.calls)} exposes the bug. Now mend it."
+            return Result(Status.RIGHT, headline, evidence=evidence)
+        return Result(
+            Status.WRONG, "The code decides all of these correctly, so the bug is still hidden.", evidence=evidence
+        )
+
+    def _calls(self, requests: Iterable[Any]) -> list[Call]:
+        if isinstance(requests, str | Mapping) or not isinstance(requests, Iterable):
+            raise ValueError(f"Give a list of requests, not a `{type(requests).__name__}`.")
+        calls: list[Call] = []
+        latest = -math.inf
+        for number, request in enumerate(requests, 1):
+            if number > MOST_REQUESTS:
+                raise ValueError(f"Send {MOST_REQUESTS:,} requests at most. A handful is enough.")
+            now, *rest = request if isinstance(request, tuple | list) and request else [request]
+            if self.second and not (len(rest) == 1 and self.second[1](rest[0])):
+                raise ValueError(f"Request {number} must be a `(now, {self.second[0]})` pair, not `{request!r}`.")
+            if (rest and not self.second) or isinstance(now, bool) or not isinstance(now, Real):
+                raise ValueError(f"Request {number} needs a time in seconds, not `{request!r}`.")
+            if not 0 <= abs(now) == now < LATEST:
+                raise ValueError(f"Request {number} needs a time from 0 to {LATEST:,} seconds, not `{now}`.")
+            if self.in_order and float(now) < latest:
+                raise ValueError(f"Request {number} is earlier than the one before it. This clock never runs backward.")
+            latest = float(now)
+            calls.append(Call("allow", latest, tuple(rest)))
+        return calls
+
+
+def _instructions(definition: Any) -> list[object]:
+    """What the code does, apart from its layout and comments."""
+
+    def of(code: Any) -> object:
+        constants = [of(value) if hasattr(value, "co_code") else value for value in code.co_consts]
+        return code.co_code, code.co_names, constants
+
+    return [(name, of(function.__code__), function.__defaults__) for name, function in functions_of(definition).items()]

@@ -1,0 +1,91 @@
+"""Expected against actual, as two lanes on one time axis. It is positioned HTML, so it fits any width."""
+
+import math
+from html import escape
+
+from ratelimit_lab.exercises.result import Evidence, Row, Shown
+from ratelimit_lab.views.style import ACCENT, GREY, GRID, REFUSED, VERDICT_COLOURS
+
+MONO = "Menlo, Consolas, monospace"
+GLYPHS = {"admitted": "●", "delayed": "◆", "refused": "✖", "fault": "!"}
+STEP = 22  # pixels between marks that share a moment
+TALLEST = 6  # marks in one pile
+NEAR = 4  # percent of the width within which marks would overlap
+
+
+def tint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red}, {green}, {blue}, {opacity})"
+
+
+def mark(verdict: str) -> str:
+    return f'<b style="color:{VERDICT_COLOURS.get(verdict, REFUSED)}">{GLYPHS[verdict]}</b>'
+
+
+def picture(evidence: Evidence) -> str:
+    rows = evidence.rows
+    timed = any(row.now is not None for row in rows)
+    times: list[float] = []
+    for number, row in enumerate(rows, 1):
+        times.append(number if not timed else row.now if row.now is not None else times[-1] if times else 0)
+    edges = _edges(evidence.edges_every, min(times), max(times))
+    first, last = min(times + edges), max(times + edges)
+
+    def across(time: float) -> float:
+        return 6 + 88 * (time - first) / (last - first) if last > first else 50
+
+    piles: dict[float, list[Row]] = {}
+    for time, row in zip(times, rows):
+        piles.setdefault(next((x for x in piles if abs(x - across(time)) < NEAR), across(time)), []).append(row)
+    height = STEP * min(TALLEST, max(map(len, piles.values()))) + 12
+    edge = f"top:0;height:{height}px;border-left:1px dashed {GREY}"
+    dashes = "".join(f'<div style="position:absolute;left:{across(time):.1f}%;{edge}"></div>' for time in edges)
+    lanes = [
+        _lane(name, dashes + "".join(_pile(x, pile, side) for x, pile in piles.items()), height, f"2px solid {GRID}")
+        for side, name in enumerate(evidence.sides)
+    ]
+    labels: dict[float, str] = {}
+    for time in [times[-1], *times, *edges]:
+        if all(abs(x - across(time)) >= 9 for x in labels):
+            labels[across(time)] = f"{time:,.12g} s" if timed else f"#{time}"
+    axis = "".join(_at(x, 0, text, f"color:{GREY};font-size:12px") for x, text in labels.items())
+    verdicts = {shown.verdict for row in rows for shown in (row.expected, row.actual)}
+    key = [f"{mark(verdict)} {verdict}" for verdict in VERDICT_COLOURS if verdict in verdicts] + [
+        "┆ window edge"
+    ] * bool(edges)
+    legend = f'<div style="color:{GREY};font-size:12px;text-align:right">{" &emsp; ".join(key)}</div>'
+    return f'<div style="margin-top:6px">{"".join(lanes)}{_lane("", axis, 22, "none")}{legend}</div>'
+
+
+def _edges(every: float | None, first: float, last: float) -> list[float]:
+    if not every or (last - first) / every > 12:
+        return []
+    return [n * every for n in range(math.floor(first / every), math.floor(last / every) + 2)]
+
+
+def _lane(name: str, marks: str, height: int, rule: str) -> str:
+    label = f"position:absolute;left:0;bottom:6px;color:{GREY};font-size:13px"
+    track = f"position:relative;margin-left:84px;height:{height}px;border-bottom:{rule}"
+    return f'<div style="position:relative"><div style="{label}">{escape(name)}</div><div style="{track}">{marks}</div></div>'
+
+
+def _pile(x: float, rows: list[Row], side: int) -> str:
+    hidden = len(rows) - TALLEST + 1 if len(rows) > TALLEST else 0
+    marks = [f'<span style="color:{GREY};font-size:12px">+{hidden}</span>'] if hidden else []
+    marks += [_token((row.expected, row.actual)[side], row.differs) for row in rows[hidden:]]
+    return "".join(_at(x, 4 + level * STEP, html, "font-size:15px") for level, html in enumerate(marks))
+
+
+def _token(shown: Shown, ringed: bool) -> str:
+    html = mark(shown.verdict) if shown.verdict else f'<b style="color:{ACCENT}">{"" if shown.text else "▪"}</b>'
+    if not shown.verdict or (ringed and shown.text not in ("True", "False", "None")):
+        html += f' <span style="font-family:{MONO};font-size:12px">{escape(shown.text[:14])}</span>' * (
+            len(shown.text) <= 14
+        )
+    ring = f"border:1px solid {REFUSED};border-radius:11px;padding:0 5px;background-color:{tint(REFUSED, 0.14)}"
+    return f'<span style="{ring}">{html}</span>' if ringed else html
+
+
+def _at(x: float, bottom: int, html: str, style: str) -> str:
+    box = f"position:absolute;left:{x:.1f}%;bottom:{bottom}px;width:140px;margin-left:-70px;text-align:center"
+    return f'<div style="{box};line-height:20px;white-space:nowrap;{style}">{html}</div>'

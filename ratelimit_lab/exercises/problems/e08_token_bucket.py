@@ -1,0 +1,106 @@
+from ratelimit_lab.exercises import Case, Comparison, Exercise, Mistake, allow, requests
+
+
+class TokenBucket:
+    def __init__(self, rate: float, capacity: int) -> None:
+        self.rate, self.capacity = rate, capacity
+        self.tokens, self.last = float(capacity), 0.0
+
+    def allow(self, now: float, cost: int = 1) -> bool:
+        self.tokens = min(self.capacity, self.tokens + (now - self.last) * self.rate)
+        self.last = now
+        if self.tokens < cost:
+            return False
+        self.tokens -= cost
+        return True
+
+
+class TimeWhenEmpty:
+    def __init__(self, rate: float, capacity: int) -> None:
+        self.rate, self.time_to_fill = rate, capacity / rate
+        self.empty_at = -self.time_to_fill  # the bucket holds whatever has dripped in since then
+
+    def allow(self, now: float, cost: int = 1) -> bool:
+        empty_at = max(self.empty_at, now - self.time_to_fill) + cost / self.rate
+        if empty_at <= now:
+            self.empty_at = empty_at
+        return empty_at <= now
+
+
+exercise = Exercise(
+    name="token_bucket",
+    title="Token bucket",
+    chapter="04_token_bucket",
+    statement="""
+        A bucket holds up to `capacity` tokens and gains `rate` of them each second.
+
+        - It starts full, and refills continuously: fractions of a token count.
+        - A request is admitted if the bucket holds at least `cost` tokens, and takes them. A refusal takes nothing.
+        - Use no timer or thread.
+    """,
+    reference=TokenBucket,
+    another=TimeWhenEmpty,
+    judge=Comparison(
+        settings={"rate": [1, 2, 0.5, 0.25, 4, 16], "capacity": [1, 2, 3, 5, 10, 100]},
+        traffic=lambda rng, rate, capacity: requests(rng, 2 / rate, capacity),
+        example=Case(
+            {"rate": 2, "capacity": 3},
+            [allow(0, 3), allow(0.25, note="half a token"), allow(0.5), allow(60, 4, note="it never holds 4")],
+        ),
+    ),
+    hints=[
+        "Nothing needs to happen between requests. When one arrives, work out what has dripped in since the last.",
+        "Keep `tokens` and `last`. The refill is `(now - last) * rate`, and the total is capped at `capacity`.",
+        "Whenever you add the refill, move `last` to `now`, even if you go on to refuse.",
+    ],
+    explanation="""
+        The refill is lazy: it is worked out on demand, so a million idle buckets cost no work at all. `tokens` and
+        `last` describe one moment and must change together. Over any `t` seconds the bucket admits at most
+        `capacity + rate × t`.
+    """,
+    cost="O(1) time, and two numbers for each key.",
+    mistakes=[
+        Mistake(
+            "no cap",
+            "An idle bucket stops filling at `capacity`. Without that, a long rest buys a burst of any size.",
+            {
+                "min(self.capacity, self.tokens + (now - self.last) * self.rate)": "self.tokens + (now - self.last) * self.rate"
+            },
+        ),
+        Mistake(
+            "no cap",
+            "An idle bucket stops filling at `capacity`. Without that, a long rest buys a burst of any size.",
+            {
+                "float(capacity), 0.0": "float(capacity), None",
+                "min(self.capacity, self.tokens + (now - self.last) * self.rate)": (
+                    "self.tokens + (0 if self.last is None else now - self.last) * self.rate"
+                ),
+            },
+        ),
+        Mistake(
+            "fraction lost",
+            "The refill is rounded down while `last` moves on, so a client that calls often never earns a token.",
+            {"(now - self.last) * self.rate": "int((now - self.last) * self.rate)"},
+        ),
+        Mistake(
+            "refill counted twice",
+            "A refusal keeps the refill but leaves `last` behind, so the same seconds are paid again.",
+            {
+                "        self.last = now\n": "",
+                "self.tokens -= cost": "self.tokens, self.last = self.tokens - cost, now",
+            },
+        ),
+        Mistake(
+            "any fraction will do",
+            "`tokens > 0` lets a request through on part of a token. It needs `tokens >= cost`.",
+            {"self.tokens < cost": "self.tokens <= 0"},
+        ),
+        Mistake(
+            "the last token is never spent", "Exactly `cost` tokens are enough.", {"tokens < cost": "tokens <= cost"}
+        ),
+        Mistake(
+            "starts empty", "Guava's does. This one starts full.", {"float(capacity), 0.0": "0.0, 0.0"}, variant=True
+        ),
+        Mistake("rate upside down", "`rate` is tokens a second, so multiply by it.", {"* self.rate": "/ self.rate"}),
+    ],
+)

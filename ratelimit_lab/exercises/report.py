@@ -1,0 +1,124 @@
+"""A Result as text for a terminal, and as HTML for a notebook.
+
+Styles are inline, and colours are inherited or translucent, so the card suits both themes and
+survives in a notebook that is not yet trusted.
+"""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from ratelimit_lab.exercises.picture import MONO, mark, picture, tint
+from ratelimit_lab.exercises.result import Evidence, Result, Row, Shown, Status
+from ratelimit_lab.views.style import ACCENT, ADMITTED, GREY, GRID, REFUSED
+
+MOST_ROWS = 14
+BADGES = {Status.RIGHT: ("✓", ADMITTED), Status.WRONG: ("✗", REFUSED), Status.NOT_ATTEMPTED: ("○", GREY)}
+
+
+def as_text(result: Result) -> str:
+    lines = [f"{result.status.capitalize()}. {result.headline}", result.detail, result.diagnosis]
+    if place := result.place:
+        lines.append(f"Line {place.line}, in {place.function}: {place.text}")
+    table = list(result.table)
+    if evidence := result.evidence:
+        lines.append(evidence.caption)
+        table = [("Call", *evidence.sides, "")] + [
+            (row.call, row.expected.text, row.actual.text, "<--" if row.differs else "") if row else ("...", "", "", "")
+            for _, row in _abridged(evidence.rows)
+        ]
+    widths = [max(map(len, column)) for column in zip(*table)]
+    lines += ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    lines.append(result.printed and f"Your code printed:\n{result.printed}")
+    return "\n".join(filter(None, lines))
+
+
+def as_html(result: Result) -> str:
+    sign, colour = BADGES[result.status]
+    badge = f'<b style="color:{colour};margin-right:10px;white-space:nowrap">{sign} {result.status.capitalize()}</b>'
+    parts = [f'<div style="font-size:15px">{badge}{_prose(result.headline)}</div>']
+    if result.detail:
+        parts.append(_block(_prose(result.detail)))
+    if result.diagnosis:
+        name, stop, why = result.diagnosis.partition(". ")
+        style = f"padding:8px 12px;border-radius:6px;background-color:{tint(ACCENT, 0.13)}"
+        parts.append(_block(f"<b>{_prose(name + stop)}</b>{_prose(why)}", style))
+    if place := result.place:
+        parts.append(_listing(f"Line {place.line}, in `{place.function}`", place.text))
+    if result.evidence:
+        parts += [
+            _block(_prose(f"With `{result.evidence.caption}`:")),
+            picture(result.evidence),
+            _calls(result.evidence),
+        ]
+    if result.table:
+        heading, *rows = result.table
+        parts.append(_table(heading, [(list(map(_prose, row)), False) for row in rows]))
+    if result.printed:
+        parts.append(_listing("Your code printed", result.printed))
+    frame = (
+        f"border:1px solid {GRID};border-left:4px solid {colour};border-radius:6px;padding:10px 16px;max-width:820px"
+    )
+    return f'<div class="rl-result" style="{frame};font-size:14px;line-height:1.5">{"".join(parts)}</div>'
+
+
+def _calls(evidence: Evidence) -> str:
+    with_state = any(row.state for row in evidence.rows)
+    heading = ["#", "Call", *evidence.sides, *["Your state afterwards"] * with_state]
+
+    def outcome(shown: Shown) -> str:
+        return f"{mark(shown.verdict)} {_code(shown.text)}" if shown.verdict else _code(shown.text)
+
+    def cells(number: int, row: Row) -> list[str]:
+        state = f'<span style="color:{GREY};font-family:{MONO};font-size:12px">{escape(row.state)}</span>'
+        return [str(number), _code(row.call), outcome(row.expected), outcome(row.actual), *[state] * with_state]
+
+    gap = ["⋮", *[""] * (len(heading) - 1)]
+    return _table(
+        heading, [(cells(n, row), row.differs) if row else (gap, False) for n, row in _abridged(evidence.rows)]
+    )
+
+
+def _abridged(rows: Sequence[Row]) -> list[tuple[int, Row | None]]:
+    """Numbered rows, with None in place of the middle of a long run."""
+    numbered: list[tuple[int, Row | None]] = list(enumerate(rows, 1))
+    return numbered if len(rows) <= MOST_ROWS else [*numbered[:4], (0, None), *numbered[5 - MOST_ROWS :]]
+
+
+def _table(heading: Sequence[str], rows: Sequence[tuple[Sequence[str], bool]]) -> str:
+    cell = f"text-align:left;padding:4px 12px;border-bottom:1px solid {GRID};max-width:none"
+    head = "".join(f'<th style="{cell};color:{GREY}">{escape(name)}</th>' for name in heading)
+    body = "".join(
+        f'<tr style="background-color:{tint(REFUSED, 0.14 if marked else 0)}">'
+        + "".join(f'<td style="{cell}">{text}</td>' for text in cells)
+        + "</tr>"
+        for cells, marked in rows
+    )
+    style = "border-collapse:collapse;table-layout:auto;margin:0;font-size:13px"
+    table = f'<table style="{style}"><tr style="background-color:transparent">{head}</tr>{body}</table>'
+    return _block(table, "overflow-x:auto")
+
+
+def _listing(title: str, text: str) -> str:
+    style = (
+        f"font-family:{MONO};font-size:13px;white-space:pre-wrap;padding:6px 12px;background-color:{tint(GREY, 0.12)}"
+    )
+    return _block(f'{_prose(title)}:<div style="{style};border-radius:6px;margin-top:2px">{_inert(text)}</div>')
+
+
+def _block(html: str, style: str = "") -> str:
+    return f'<div style="margin-top:10px;{style}">{html}</div>'
+
+
+def _code(text: str) -> str:
+    return f'<span style="font-family:{MONO};font-size:13px;white-space:nowrap">{_inert(text)}</span>'
+
+
+def _prose(text: str) -> str:
+    style = f"font-family:{MONO};font-size:92%;padding:1px 4px;border-radius:4px;background-color:{tint(GREY, 0.14)}"
+    return re.sub("`([^`]+)`", rf'<span style="{style}">\1</span>', _inert(text))
+
+
+def _inert(text: str) -> str:
+    """Escaped, and with each dollar sign set apart so that a pair is not typeset as mathematics."""
+    return escape(text).replace("$", "<span>$</span>")
