@@ -13,9 +13,9 @@ class SlidingCounterMechanism(WindowMechanism):
     gauge_names = ("level", "previous", "share", "current")
     goals = (
         Goal(
-            "With a limit of 10 or more, fool the estimate: get 40% over it in one real window. (Try a flash sale.)",
+            "Get 40% over a limit of 10 or more in one real window. (Try bursts, and move the window.)",
             lambda run: run.rule.limit >= 10 and run.peak(run.rule.window) >= 1.4 * run.rule.limit,
-            {"traffic": "flash sale", "window": 7},
+            {"traffic": "bursts", "window": 6},
             "The previous window's requests came late in it, but the estimate spreads them evenly.",
         ),
         Goal(

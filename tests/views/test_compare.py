@@ -1,0 +1,30 @@
+import pytest
+
+from ratelimit_lab import FixedWindow, LeakyBucket, SlidingLog, compare, traffic
+from ratelimit_lab.views.charts import MOST_POINTS
+
+RULES = [FixedWindow(10, 10), SlidingLog(10, 10), LeakyBucket(1, 10)]
+ATTACK = traffic.boundary_attack(10, 10)
+
+
+@pytest.mark.parametrize(
+    "comparison", [compare(*RULES, arrivals=ATTACK), compare(RULES, ATTACK), compare(*RULES, ATTACK)]
+)
+def test_the_table(comparison):
+    assert comparison.table.index.tolist() == ["FixedWindow", "SlidingLog", "LeakyBucket"]
+    assert comparison.table["admitted"].tolist() == [20, 11, 11]
+    assert comparison.table["most in any 10 s"].tolist() == [19, 10, 10]
+
+
+def test_rules_of_one_class_are_told_apart():
+    assert list(compare(SlidingLog(1, 1), SlidingLog(2, 1)).results) == [repr(SlidingLog(1, 1)), repr(SlidingLog(2, 1))]
+
+
+def test_a_large_chart_is_thinned_and_keeps_its_peak():
+    comparison = compare(FixedWindow(3000, 1), arrivals=traffic.poisson(4000, 10))
+    assert max(len(trace.x) for trace in comparison.figure.data) <= MOST_POINTS + 1
+    assert max(comparison.figure.data[-1].y) == comparison.table["most in any 1 s"].item()
+
+
+def test_a_name_stays_text_and_no_traffic_is_fine():
+    assert "&lt;b&gt;" in compare({"<b>": RULES[0]}, []).figure.layout.yaxis.ticktext[0]
