@@ -1,0 +1,104 @@
+"""From a path or an open file to numbered lines of text."""
+
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from ratelimit_lab.simulation.logs.problems import LogError
+
+Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+Lines = Iterator[tuple[int, str]]
+
+MOST_LINES = 20_000_000
+MOST_BYTES = 8 * 10**9  # after unpacking
+LONGEST_LINE = 10**6
+
+GZIP = b"\x1f\x8b"
+OTHER_KINDS = {  # (offset, signature)
+    (0, b"PK\x03\x04"): "a zip archive or an Excel workbook: unpack it, or save the sheet as CSV",
+    (0, b"\xd0\xcf\x11\xe0"): "an Excel workbook: save the sheet as CSV",
+    (4, b"1AY&SY"): "packed with bzip2: unpack it first",
+    (0, b"\xfd7zXZ"): "packed with xz: unpack it first",
+    (0, b"\x28\xb5\x2f\xfd"): "packed with zstd: unpack it first",
+    (0, GZIP): "gzipped twice: unpack it once",
+    (257, b"ustar\x00"): "a tar archive: unpack it first",
+    (257, b"ustar  \x00"): "a tar archive: unpack it first",
+    (0, b"PAR1"): "a Parquet file: load it with pandas.read_parquet, and pass the DataFrame on",
+    (0, b"%PDF"): "a PDF, not a log",
+}
+
+
+@contextmanager
+def open_text(source: Source, encoding: str) -> Iterator[IO[str]]:
+    """The log as text that can be read more than once. A file that the caller opened stays open."""
+    with ExitStack() as stack:
+        if isinstance(source, io.TextIOBase):
+            source, encoding = io.BytesIO(source.read().encode(errors="backslashreplace")), "utf-8"
+        if isinstance(source, str | os.PathLike):
+            source = stack.enter_context(_existing(source).open("rb"))
+        if not (hasattr(source, "seekable") and source.seekable()):
+            raise TypeError(f"the log must be a path or an open file that can seek, not {type(source).__name__}")
+        data = cast(IO[bytes], source)
+        if not isinstance(data, gzip.GzipFile):
+            _check_size(data.seek(0, os.SEEK_END), 0)
+        if _start(data).startswith(GZIP):
+            data = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=data, mode="rb")))
+        try:
+            _check_contents(data)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise LogError(f"the gzip file is cut short or damaged ({error}): copy it again") from None
+        # Anyone can put stray bytes in a URL. Escaped, they neither stop the reading nor merge two clients.
+        text = io.TextIOWrapper(data, encoding, errors="backslashreplace")
+        stack.callback(text.detach)
+        yield text
+
+
+def numbered(text: IO[str]) -> Lines:
+    """The lines that are not blank, from the top."""
+    text.seek(0)
+    for number, line in enumerate(text, 1):
+        # Files joined with `cat` have byte-order marks in the middle too.
+        if (line := line.lstrip("\ufeff").rstrip("\n\x1a")) and not line.isspace():
+            yield number, line
+
+
+def _existing(name: str | os.PathLike[str]) -> Path:
+    path = Path(name).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(f"there is no file at {path.absolute()}")
+    if not path.is_file():
+        raise LogError(f"{path} is {'a folder' if path.is_dir() else 'not an ordinary file'}: name one log file")
+    return path
+
+
+def _start(data: IO[bytes]) -> bytes:
+    data.seek(0)
+    start = data.read(512)
+    data.seek(0)
+    return start
+
+
+def _check_contents(data: IO[bytes]) -> None:
+    """Counting lines is far quicker than reading them, so a file past a limit is refused first."""
+    start = _start(data)
+    for (offset, signature), kind in OTHER_KINDS.items():
+        if start.startswith(signature, offset):
+            raise LogError(f"the file is {kind}")
+    size = lines = 0
+    while block := data.read(LONGEST_LINE):
+        ends = block.count(b"\n") or block.count(b"\r")
+        if not ends and len(block) == LONGEST_LINE:
+            raise LogError(f"line {lines + 1:,} is over {LONGEST_LINE:,} bytes long: a log has one request a line")
+        size, lines = size + len(block), lines + ends
+        _check_size(size, lines)
+
+
+def _check_size(size: int, lines: int) -> None:
+    if size > MOST_BYTES or lines > MOST_LINES:
+        limit = f"{MOST_LINES:,} lines" if lines > MOST_LINES else f"{MOST_BYTES / 1e9:g} GB"
+        raise LogError(f"the log is over the limit of {limit}: cut it down to its busiest day or hour")

@@ -1,0 +1,81 @@
+"""A chosen limit as Python and as nginx config, both set to dry run."""
+
+import math
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+import numpy as np
+
+from ratelimit_lab.algorithms import AllOf, NginxLimitReq, Shared, TokenBucket
+from ratelimit_lab.algorithms.nginx import REQUEST
+from ratelimit_lab.algorithms.units import ratio
+from ratelimit_lab.nginx.config import CLIENT, as_limit_req, limit_req_config
+from ratelimit_lab.simulation.arrivals import EVERYONE
+from ratelimit_lab.simulation.by_client import ByClient
+from ratelimit_lab.simulation.sweep import Sweep
+
+PYTHON = """\
+import logging
+
+from ratelimit_lab import Limiter, TokenBucket
+from ratelimit_lab.production import Monitored
+
+logging.basicConfig(level=logging.INFO)  # would-be refusals are logged at this level
+limiter = Monitored(Limiter({rule!r}), dry_run=True)
+# For each request: limiter.try_acquire({arguments})
+"""
+
+
+@dataclass(frozen=True)
+class Rollout:
+    python: str
+    nginx: str | None  # None for a log with costs, which nginx cannot count
+    check: str  # what nginx's model made of the same log
+    differences: int | None  # requests on which that model and the bucket disagree
+
+
+def rollout(results: Sweep, rule: TokenBucket) -> Rollout:
+    """The config for `rule`, with the nginx half checked by replaying the whole log through nginx's arithmetic."""
+    traffic, refused = results.traffic, results.refused(rule)
+    one_key = list(traffic.names[:2]) == [EVERYONE]
+    arguments = [*([] if one_key else ["client"]), *(["cost=cost"] if traffic.has_costs else [])]
+    python = PYTHON.format(rule=rule, arguments=", ".join(arguments))
+    if traffic.has_costs:
+        return Rollout(
+            python, None, "There is no nginx config: limit_req counts requests, and this log has costs.", None
+        )
+
+    limit = nearest_limit_req(rule)
+    config = limit_req_config(AllOf(Shared(limit)) if one_key else limit, dry_run=True)
+    if not one_key and not _keyed_by_address(traffic):
+        config = (
+            f"# This log's clients are not addresses: replace {CLIENT} with the variable that names them.\n{config}"
+        )
+    by_nginx = traffic.refused(limit)
+    differences = len(np.setxor1d(refused, by_nginx, assume_unique=True))
+    agreement = (
+        f"a different verdict from the bucket's on {differences:,}" if differences else "the bucket's verdict on all"
+    )
+    check = (
+        f"nginx's model gives {agreement} of the {len(traffic):,} requests. "
+        f"Refused: {len(by_nginx):,}. Clients affected: {np.count_nonzero(traffic.per_client(by_nginx)):,}."
+    )
+    return Rollout(python, config, check, differences)
+
+
+def nearest_limit_req(rule: TokenBucket) -> NginxLimitReq:
+    """The slowest limit_req that is no slower than `rule`, once nginx has rounded its rate down."""
+    per_second = ratio("rate", rule.rate) / ratio("per", rule.per)
+    if per_second.denominator == 1:
+        return as_limit_req(rule)
+    per_minute = math.ceil(math.ceil(per_second * REQUEST) * 60 / REQUEST)
+    return NginxLimitReq(f"{per_minute}r/m", burst=rule.capacity - 1, nodelay=True)
+
+
+def _keyed_by_address(traffic: ByClient) -> bool:
+    try:
+        for name in traffic.names[:100]:
+            ip_address(str(name))
+    except ValueError:
+        return False
+    return True

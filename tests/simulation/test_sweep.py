@@ -1,0 +1,92 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ratelimit_lab import SlidingLog, TokenBucket, simulate, traffic
+from ratelimit_lab.simulation import by_client
+from ratelimit_lab.simulation.by_client import ByClient, peaks
+from ratelimit_lab.simulation.measures import peak
+from ratelimit_lab.simulation.sweep import sweep
+
+
+@st.composite
+def logs(draw):
+    tick = draw(st.sampled_from([1e-6, 0.1, 1 / 3, 1, 86400]))
+    costs = draw(st.sampled_from([st.just(1), st.integers(1, 6), st.sampled_from([1, 10**11, 10**17])]))
+    rows = draw(st.lists(st.tuples(st.integers(0, 30), st.sampled_from("abc"), costs), min_size=1, max_size=60))
+    return pd.DataFrame([(1.7e9 + time * tick, key, cost) for time, key, cost in rows], columns=["time", "key", "cost"])
+
+
+def clients(**times):
+    return pd.DataFrame([(time, key) for key, own in times.items() for time in own], columns=["time", "key"])
+
+
+@given(logs())
+def test_every_setting_agrees_with_simulate(log):
+    results = sweep(log, [1e-5, 0.3, 10, 1e12], [1, 2, 10**11])
+    for rate, capacity, refused, affected in results.table.itertuples(index=False):
+        rule = TokenBucket(rate, capacity)
+        expected = simulate(rule, log).query("not allowed")["key"].value_counts()
+        assert (refused, affected) == (expected.sum(), len(expected))
+        if capacity == 2:
+            assert results.affected(rule)["refused"].to_dict() == expected.to_dict()
+
+
+@given(logs(), st.sampled_from([1e-6, 0.3, 1, 1e7]))
+def test_each_clients_peak(log, window):
+    arranged = ByClient(log)
+    expected = {key: peak(own["time"], window, own["cost"]) for key, own in log.groupby("key")}
+    assert dict(zip(arranged.names, arranged.peaks(window))) == expected
+
+
+def test_peaks_roll_and_leave_out_the_windows_far_edge():
+    table = peaks(clients(ana=[59, 59.5, 60, 61], bo=[60], cy=[0]), windows=(1, 60))
+    assert table.to_numpy().tolist() == [[3, 1, 2, 2, "ana"], [5, 1, 4, 4, "ana"]]
+
+
+def test_state_carries_from_batch_to_batch(monkeypatch):
+    monkeypatch.setattr(by_client, "BATCH", 7)
+    log = traffic.noisy_neighbour()
+    assert sweep(log, [2], [3]).table["refused"][0] == sum(~simulate(TokenBucket(2, 3), log).allowed)
+
+
+def test_clients_that_cannot_be_refused_are_not_replayed(monkeypatch):
+    replayed, run = [], by_client.Replay.run
+    monkeypatch.setattr(by_client.Replay, "run", lambda *given: replayed.extend(given[1]) or run(*given))
+    sweep(clients(calm=range(100), eager=[0, 50, 50.1, 50.2, 99]), [1], [2])
+    assert replayed == [50_000_000, 50_100_000, 50_200_000]
+
+
+@given(logs())
+def test_the_default_grid_is_ten_by_ten_and_some_setting_refuses_nobody(log):
+    done = []
+    table = sweep(log, progress=done.append).table
+    assert (table["rate"].nunique(), table["capacity"].nunique(), table["refused"].iloc[-1]) == (10, 10, 0)
+    assert done == [step / 100 for step in range(1, 101)]
+
+
+def test_tightest():
+    results = sweep(clients(burst=[0] * 5, steady=range(20), a=[0], b=[0]), [0.1, 1], [1, 5, 20])
+    assert results.tightest(clients=0.26) == TokenBucket(0.1, 5)
+    assert results.tightest(clients=0.25) == results.tightest(clients=0) == TokenBucket(0.1, 20)  # under, not at
+    assert results.tightest(clients=0, over=1) == TokenBucket(1, 5)
+    assert results.tightest(clients=1, requests=0.6) == TokenBucket(0.1, 5)
+
+
+def test_bad_input_is_named():
+    results = sweep([0, 0], [1], [1])
+    for call, message in [
+        (lambda: results.tightest(clients=0.5), "no setting"),
+        (results.tightest, "give a target"),
+        (lambda: results.tightest(clients=5), "clients must be a share"),
+        (lambda: results.tightest(requests="1%"), "requests must be a share"),
+        (lambda: results.affected(SlidingLog(1, 1)), "TokenBucket"),
+        (lambda: results.affected(TokenBucket(1, 1, initial=0)), "starts full"),
+        (lambda: sweep([]), "no requests"),
+        (lambda: sweep([0], rates=[]), "rates must"),
+        (lambda: sweep([0], rates=[0]), "rate must"),
+        (lambda: sweep([0], capacities=[1.5]), "capacity must"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            call()
