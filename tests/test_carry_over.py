@@ -162,6 +162,12 @@ def test_two_members_never_share_one_log():
     assert drain(limiter) == 9
 
 
+def test_a_waiter_whose_cost_can_no_longer_fit_gives_up(monkeypatch):
+    limiter = Limiter(TokenBucket(1, 10, initial=0), Clock())
+    monkeypatch.setattr("time.sleep", lambda _: limiter.set_rule(TokenBucket(1, 2)))
+    assert limiter.acquire(cost=5) is False
+
+
 def test_a_bad_rule_changes_nothing():
     limiter = Limiter(FixedWindow(2, 10), Clock())
     limiter.decide("ada")

@@ -40,21 +40,33 @@ class Monitored(WaitingLimiter):
         return self.decide(key, cost, max_delay=0).allowed
 
     def decide(self, key: Any = None, cost: int = 1, max_delay: float = math.inf) -> Decision:
-        return self._answer(key, self.limiter.decide(key, cost, max_delay))
+        try:
+            return self._answer(key, self.limiter.decide(key, cost, max_delay))
+        except ConnectionError as error:
+            return self._undecided(key, error)
 
     async def decide_async(self, key: Any = None, cost: int = 1, max_delay: float = math.inf) -> Decision:
-        return self._answer(key, await self.limiter.decide_async(key, cost, max_delay))
+        try:
+            return self._answer(key, await self.limiter.decide_async(key, cost, max_delay))
+        except ConnectionError as error:
+            return self._undecided(key, error)
 
     # A waiter asks many times, so only its outcome is recorded. In a dry run nobody waits.
     def acquire(self, key: Any = None, cost: int = 1, timeout: float | None = None) -> bool:
-        if self.dry_run:
+        if not self.dry_run:
+            return self._waited(key, self.limiter.acquire(key, cost, timeout))
+        try:
             return self._not_waited(key, self.limiter.decide(key, cost, 0), timeout)
-        return self._waited(key, self.limiter.acquire(key, cost, timeout))
+        except ConnectionError as error:
+            return self._undecided(key, error).allowed
 
     async def acquire_async(self, key: Any = None, cost: int = 1, timeout: float | None = None) -> bool:
-        if self.dry_run:
+        if not self.dry_run:
+            return self._waited(key, await self.limiter.acquire_async(key, cost, timeout))
+        try:
             return self._not_waited(key, await self.limiter.decide_async(key, cost, 0), timeout)
-        return self._waited(key, await self.limiter.acquire_async(key, cost, timeout))
+        except ConnectionError as error:
+            return self._undecided(key, error).allowed
 
     def reset(self, key: Any = None) -> None:
         self.limiter.reset(key)
@@ -73,6 +85,13 @@ class Monitored(WaitingLimiter):
         else:
             self._record(key, "admitted", logging.DEBUG, ", %d left", decision.remaining)
         return Decision(True, decision.remaining, 0.0, 0.0) if self.dry_run else decision
+
+    def _undecided(self, key: Any, error: ConnectionError) -> Decision:
+        """A dry run must not fail a request, even when the limiter's store is away."""
+        if not self.dry_run:
+            raise error
+        log.warning("%s: would have failed for %r: %s", self.name, key, error)
+        return Decision(True, 0, 0.0, 0.0)
 
     def _waited(self, key: Any, admitted: bool) -> bool:
         if admitted:

@@ -11,8 +11,7 @@ import httpx
 import pytest
 import uvicorn
 
-import ratelimit_lab
-from ratelimit_lab import FixedWindow, GuavaRateLimiter, LeakyBucket, Limiter, SlidingLog, TokenBucket
+from ratelimit_lab import FixedWindow, GuavaRateLimiter, LeakyBucket, Limiter, RedisLimiter, SlidingLog, TokenBucket
 from ratelimit_lab.production import Monitored, Policy, RateLimitMiddleware
 from ratelimit_lab.stores.server import open_redis
 
@@ -148,8 +147,9 @@ def test_a_queue_with_no_end_is_bounded_by_default(serve):
 
 
 def test_two_servers_on_one_redis_share_the_limit(serve, app):
-    with open_redis() as redis:
-        clients = [serve(ratelimit_lab.RedisLimiter(SlidingLog(10, 3600), redis.client)) for _ in range(2)]
+    with open_redis() as redis, ExitStack() as stack:
+        limiters = [RedisLimiter(SlidingLog(10, 3600), redis.client, timeout=30) for _ in range(2)]
+        clients = [serve(Monitored(stack.enter_context(limiters[0]))), serve(stack.enter_context(limiters[1]))]
         with ThreadPoolExecutor(8) as threads:
             replies = list(threads.map(lambda n: clients[n % 2].get("/"), range(40)))
     assert sorted(reply.status_code for reply in replies) == [200] * 10 + [429] * 30

@@ -5,6 +5,7 @@ import pytest
 
 from ratelimit_lab import LeakyBucket, Limiter, TokenBucket
 from ratelimit_lab.production import Monitored
+from ratelimit_lab.stores.redis_limiter import RedisUnavailable
 
 
 def frozen(rule):
@@ -66,6 +67,20 @@ def test_nothing_is_logged_until_logging_is_asked_for(caplog):
     watched = Monitored(frozen(TokenBucket(1, 1)))
     watched.decide(), watched.decide()
     assert caplog.records == []
+
+
+def test_a_store_that_is_away_fails_no_request_of_a_dry_run(caplog):
+    class Away(Limiter):
+        def decide(self, *_):
+            raise RedisUnavailable("no reply")
+
+    watched = Monitored(Away(TokenBucket(1, 1)), dry_run=True)
+    assert watched.decide() and watched.acquire()
+    assert asyncio.run(watched.decide_async()) and asyncio.run(watched.acquire_async())
+    assert caplog.messages == ["limiter: would have failed for None: no reply"] * 4
+    watched.dry_run = False
+    with pytest.raises(RedisUnavailable):
+        watched.decide()
 
 
 def test_bad_arguments_are_named():
