@@ -4,12 +4,12 @@ import heapq
 import random
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.algorithms.units import ratio, whole
 from ratelimit_lab.limiter import Limiter
+from ratelimit_lab.simulation.measures import peak
 
 REACTION = (1.0, 0.6)  # a person's first click is log-normal: the median is e ** 1, about 2.7 s
 PERSON_PAUSE = (1.0, 2.0)  # the shortest and longest time between clicks, in seconds
@@ -58,10 +58,8 @@ def flash_sale(
 def sale_summary(requests: pd.DataFrame) -> dict[str, int]:
     """Who got the stock, and the most orders that the checkout took in any one second."""
     sales = requests[requests["allowed"]]
-    times = sales["time"].to_numpy()
-    in_last_second = np.arange(1, len(times) + 1) - times.searchsorted(times - 1, side="right")
     return {
         "sold to people": int((~sales["bot"]).sum()),
         "sold to bots": int(sales["bot"].sum()),
-        "most orders in a second": int(in_last_second.max(initial=0)),
+        "most orders in a second": peak(sales["time"], window=1),
     }

@@ -19,7 +19,7 @@ BURST = 2  # enough that evenly spaced requests can use the whole rate
 
 
 def slow_backend(limit: float | AIMD, slow_capacity: float = 15, target: float = 0.25) -> pd.DataFrame:
-    """One row for each review: time, capacity, limit, wait, and the rates of useful, late and refused requests.
+    """One row for each review: time, capacity, limit, queue, wait, and useful, late and refused requests a second.
 
     The backend serves one request at a time, in order. An AIMD `limit` is told of overload when the
     latest reply took over `target` seconds; it knows nothing of the capacity, and is itself left as it was.
@@ -52,9 +52,10 @@ def slow_backend(limit: float | AIMD, slow_capacity: float = 15, target: float =
             outcomes["useful" if free_at - now <= PATIENCE else "late"] += REVIEWS
         now = end
         wait = answered[-1] - sent[-1] if outcomes["refused"] < OFFERED else max(0.0, free_at - now)
-        rows.append({"time": start, "capacity": capacity(start), "limit": rate, "wait": wait, **outcomes})
-
         latest = bisect_right(answered, now) - 1
+        backlog = {"queue": len(answered) - 1 - latest, "wait": wait}
+        rows.append({"time": start, "capacity": capacity(start), "limit": rate, **backlog, **outcomes})
+
         # As in TCP, a request sent before the last cut says nothing about whether that cut was enough.
         if aimd and latest >= 0 and sent[latest] >= cut_at:
             overloaded = answered[latest] - sent[latest] > target
