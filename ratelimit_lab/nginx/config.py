@@ -17,9 +17,7 @@ def limit_req_config(rule: Rule[Any], dry_run: bool = False) -> str:
     With `dry_run`, nginx logs what it would have delayed or refused, and lets everything through.
     """
     zones, limits = [], []
-    for number, member in enumerate(rule.members if isinstance(rule, AllOf) else [rule], start=1):
-        if isinstance(member, Shared) and member.by is not None:
-            raise ValueError(f"nginx cannot call the Python function that groups the keys of {member!r}")
+    for number, member in enumerate(members_of(rule), start=1):
         # A key without a variable is the same for every request.
         key, name = ("everyone", "overall") if isinstance(member, Shared) else (CLIENT, "per_client")
         name += f"_{number}" if isinstance(rule, AllOf) else ""
@@ -38,6 +36,15 @@ def limit_conn_config(slots: ConcurrencyLimit) -> str:
         raise ValueError(f"nginx takes a limit_conn of at most {MOST_CONNECTIONS}, not {slots.limit}")
     limits = [f"limit_conn in_progress {slots.limit};", "limit_conn_status 429;  # the default is 503"]
     return _snippet([f"limit_conn_zone {CLIENT} zone=in_progress:10m;"], limits)
+
+
+def members_of(rule: Rule[Any]) -> tuple[Rule[Any] | Shared, ...]:
+    """The limits in `rule`, each of which must count by client or count everyone together."""
+    members = rule.members if isinstance(rule, AllOf) else (rule,)
+    for member in members:
+        if isinstance(member, Shared) and member.by is not None:
+            raise ValueError(f"nginx cannot call the Python function that groups the keys of {member!r}")
+    return members
 
 
 def as_limit_req(rule: Rule[Any]) -> NginxLimitReq:

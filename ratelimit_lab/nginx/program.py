@@ -29,9 +29,9 @@ include snippet.conf;
 
 
 def find_nginx() -> str | None:
-    """The path of nginx, or None if it is not installed."""
+    """The path of nginx, or None if it is not installed. On Windows it is used only from WSL."""
     choice = os.environ.get(CHOICE)
-    if choice == "none":
+    if choice == "none" or os.name != "posix":
         return None
     if not choice:
         return shutil.which("nginx") or shutil.which("nginx", path=os.pathsep.join(SYSTEM_FOLDERS))
@@ -64,7 +64,7 @@ def module_file(name: str) -> Path:
 def prepare(folder: Path, snippet: str, modules: Sequence[str] = ()) -> list[str]:
     """Write a config with `snippet` as its `http` block into `folder`, and return the command that runs it."""
     # For root, conda-forge's nginx looks up the group "nobody", which Debian lacks.
-    user = f"user {folder.owner()} {folder.group()};" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
+    user = f"user {folder.owner()} {folder.group()};" if os.geteuid() == 0 else ""
     loads = "".join(f'load_module "{module_file(name)}";' for name in modules)
     (folder / "nginx.conf").write_text(MAIN.format(modules=loads, user=user), encoding="utf-8")
     (folder / "snippet.conf").write_text(snippet, encoding="utf-8")
