@@ -1,24 +1,11 @@
 """The store that SyncedNodes swap their counts with, on Redis."""
 
+from pathlib import Path
 from typing import Any
 
 from ratelimit_lab.algorithms import SlidingCounter
 
-# KEYS: a hash for each window. ARGV: the node, the TTL in milliseconds, then the node's count for each window.
-EXCHANGE = """
-local node, ttl, totals = 'node:' .. ARGV[1], ARGV[2], {}
-for i, window in ipairs(KEYS) do
-  local count = ARGV[i + 2]
-  local increment = count - (redis.call('HGET', window, node) or 0)
-  if increment > 0 then  -- a repeated or late push adds nothing
-    redis.call('HSET', window, node, count)
-    redis.call('HINCRBY', window, 'total', string.format('%.0f', increment))
-    redis.call('PEXPIRE', window, ttl)
-  end
-  totals[i] = redis.call('HGET', window, 'total') or 0
-end
-return totals
-"""
+EXCHANGE = (Path(__file__).parent / "exchange.lua").read_text(encoding="utf-8")
 LARGEST_LIMIT = 2**53  # Lua's numbers are doubles
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import quote, urlsplit
@@ -16,17 +17,16 @@ TIMEOUT = 5  # seconds
 
 @dataclass(frozen=True, repr=False)
 class RedisServer:
-    """An open Redis. `close()` stops a private server, and leaves one that you named as it is."""
+    """An open Redis. `close()` stops a private server or the emulator, and leaves one that you named as it is."""
 
     client: Any  # a redis.Redis that returns text
     url: str | None  # None for the emulator, which other processes cannot reach
     label: str  # which of the three this is, in words
-    _process: ChildProcess | None = None
+    _stop: Callable[[], object] = lambda: None
 
     def close(self) -> None:
         self.client.close()
-        if self._process:
-            self._process.stop()
+        self._stop()
 
     def __enter__(self) -> Self:
         return self
@@ -50,8 +50,10 @@ def open_emulator() -> RedisServer:
     """An empty fakeredis, which speaks Redis's commands and runs Lua inside this process."""
     import fakeredis
 
-    client = fakeredis.FakeRedis(server=fakeredis.FakeServer(), decode_responses=True)
-    return RedisServer(client, None, "an emulator (fakeredis), not a real Redis: install redis-server to get one")
+    server = fakeredis.FakeServer()
+    client = fakeredis.FakeRedis(server=server, decode_responses=True)
+    label = "an emulator (fakeredis), not a real Redis: install redis-server to get one"
+    return RedisServer(client, None, label, lambda: setattr(server, "connected", False))
 
 
 def _named(url: str) -> RedisServer:
@@ -78,7 +80,7 @@ def _private(program: str) -> RedisServer:
     client = _connect(url)
     process.wait_until(lambda: socket.exists() and answers(client))
     client.server_process = process  # so that `open_redis().client` keeps its server running
-    return RedisServer(client, url, f"a private {process.name}, which stops when Python does", process)
+    return RedisServer(client, url, f"a private {process.name}, which stops when Python does", process.stop)
 
 
 def answers(client: redis.Redis) -> bool:

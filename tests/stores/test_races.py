@@ -1,0 +1,140 @@
+"""The races, the stepper that shows them, and the other views of a Redis."""
+
+from dataclasses import replace
+
+import pytest
+
+from ratelimit_lab import GCRA, SlidingLog, TokenBucket
+from ratelimit_lab.stores.footprint import bytes_per_key
+from ratelimit_lab.stores.races import Race, every_order, play
+from ratelimit_lab.stores.scratch import Scratch
+from ratelimit_lab.stores.script import Script
+from ratelimit_lab.stores.server import PROGRAMS, open_emulator, open_redis
+from ratelimit_lab.views.redis_keys import plot_bytes_per_key, show_keys
+from ratelimit_lab.views.stepper import stepper
+from tests.needs import program
+
+
+def count(r, key):
+    if r.incr(key) == 1:
+        r.expire(key, 60)
+    return True
+
+
+def count_in_multi(r, key):
+    return r.pipeline().incr(key).expire(key, 60).execute()[0]
+
+
+def spend(r, key):
+    if r.get(key) == "0":
+        return False
+    r.set(key, 0)
+    return True
+
+
+LOST_TTL = Race("lost", count, broken=lambda r, key, results: r.ttl(key) == -1)
+SPENT_TWICE = Race("twice", spend, lambda r, key, results: results == [True, True], lambda r, key: r.set(key, 1))
+
+
+@pytest.fixture(scope="module", params=["real", "emulator"])
+def server(request):
+    with open_redis() if request.param == "real" and program(*PROGRAMS) else open_emulator() as server:
+        yield server
+
+
+@pytest.fixture
+def scratch(server):
+    yield (scratch := Scratch(server.client))
+    scratch.clear()
+
+
+def broken_orders(scratch, race):
+    return {run.moves for run in every_order(scratch, race) if run.broken}
+
+
+def test_exactly_the_bad_orders_break_and_no_key_is_left(scratch):
+    assert broken_orders(scratch, LOST_TTL) == {"AaB", "BbA"}
+    assert broken_orders(scratch, SPENT_TWICE) == {"ABAB", "ABBA", "BAAB", "BABA"}
+    assert broken_orders(scratch, replace(LOST_TTL, recipe=count_in_multi)) == set()
+    assert scratch.client.keys() == []
+
+
+def test_the_packages_own_script_survives_every_order(scratch):
+    script = Script(TokenBucket(1, 1, per=60))
+    race = Race(
+        "ours",
+        lambda r, key: script.decision(r.eval(script.text, 1, key, *script.arguments())).allowed,
+        broken=lambda r, key, results: results.count(True) != 1 or r.ttl(key) < 0,
+    )
+    outcomes = {run.moves: run.broken for run in every_order(scratch, race)}
+    assert outcomes == {"AB": False, "BA": False, "aB": False, "bA": False}
+
+
+def test_each_command_is_sent_once_and_seen(scratch):
+    steps = play(scratch, LOST_TTL, "ABA").steps
+    assert [step.reply for step in steps] == [1, 2, True]
+    assert [(step.after.items[0][1], step.after.ttl > 0) for step in steps] == [("1", False), ("2", False), ("2", True)]
+
+
+@pytest.mark.parametrize("moves", ["AAA", "ab", "aA", "C"])
+def test_an_impossible_order_is_refused(scratch, moves):
+    with pytest.raises(ValueError, match="cannot be played"):
+        play(scratch, LOST_TTL, moves)
+    assert scratch.client.keys() == []
+
+
+def test_a_recipe_that_never_ends_is_refused(scratch):
+    def spin(r, key):
+        while r.get(key) is None:
+            pass
+
+    with pytest.raises(ValueError, match="must finish"):
+        list(every_order(scratch, replace(LOST_TTL, recipe=spin)))
+
+
+def press(view, *names):
+    for name in names:
+        view.buttons[name].click()
+        assert view.error is None
+    return view.body.value
+
+
+def test_the_stepper_follows_its_buttons(scratch):
+    view = stepper(scratch, LOST_TTL, goal="Lose it")
+    assert "It held" in press(view, *"AAAB") and view.moves == "AAB" and not view.reached
+    assert all(view.buttons[move].disabled for move in "AaBb")
+    assert "Broken" in press(view, "undo", "undo", "a", "B") and view.reached
+    assert "Who goes next" in press(view, "restart", "undo") and view.reached
+
+
+def test_the_stepper_draws_every_order_and_finds_a_bad_one_if_there_is_any(scratch):
+    view = stepper(scratch, SPENT_TWICE)
+    for run in every_order(scratch, SPENT_TWICE):
+        assert ("Broken" in press(view, "restart", *run.moves)) == run.broken
+    assert "Broken" in press(view, "restart", "search")
+    safe = stepper(scratch, replace(LOST_TTL, recipe=count_in_multi))
+    assert "All 4 orders" in press(safe, "search") and "MULTI<br>INCR key<br>EXPIRE key 60<br>EXEC" in safe.body.value
+
+
+def test_a_recipes_error_shows_in_the_cell(scratch):
+    view = stepper(scratch, replace(SPENT_TWICE, recipe=lambda r, key: r.lpush(key, "x")))
+    view.buttons["A"].click()
+    assert "WRONGTYPE" in view.body.value
+    assert "Who goes next" in press(view, "undo")
+
+
+def test_keys_are_shown_as_text_and_looked_at_again(scratch):
+    key = scratch.key("<i>name")
+    scratch.client.hset(key, "<script>", "<img>")
+    view = show_keys(scratch, key)
+    assert all(text in view.body.value for text in ("&lt;i&gt;name", "&lt;script&gt;", "&lt;img&gt;", "no TTL"))
+    scratch.clear()
+    view.again.click()
+    assert "no such key" in view.body.value
+
+
+def test_only_a_log_grows_with_its_limit(scratch):
+    few, many = plot_bytes_per_key(scratch, lambda n: [SlidingLog(n, 60), GCRA(n, n, per=60)], [10, 100], 60).data
+    assert many.x[0] > 5 * few.x[0] and 0 < many.x[1] <= few.x[1] < few.x[0]
+    assert bytes_per_key(scratch, SlidingLog(10, 60), 10, 60) == few.x[0]
+    assert scratch.client.keys() == []
