@@ -35,10 +35,8 @@ class BugHunt(Exercise):
 
     def expose(self, requests: Iterable[Any] | None) -> Result:
         """Right if the faulty code decides any of `requests` against the rules."""
-        if requests is None or requests is ...:
-            requests = []
         try:
-            calls = self._calls(requests)
+            calls = self._calls([] if requests is None else requests)
         except ValueError as error:
             return Result(Status.WRONG, "That input cannot be sent.", str(error))
         if not calls:
@@ -88,7 +86,7 @@ class BugHunt(Exercise):
                 raise ValueError(f"Request {number} must be a `(now, {self.second[0]})` pair, not `{request!r}`.")
             if (rest and not self.second) or isinstance(now, bool) or not isinstance(now, Real):
                 raise ValueError(f"Request {number} needs a time in seconds, not `{request!r}`.")
-            if not 0 <= abs(now) == now < LATEST:
+            if now < 0 or not now < LATEST:
                 raise ValueError(f"Request {number} needs a time from 0 to {LATEST:,} seconds, not `{now}`.")
             if self.in_order and float(now) < latest:
                 raise ValueError(f"Request {number} is earlier than the one before it. This clock never runs backward.")

@@ -66,7 +66,8 @@ def _edges(every: float | None, first: float, last: float) -> list[float]:
 def _lane(name: str, marks: str, height: int, rule: str) -> str:
     label = f"position:absolute;left:0;bottom:6px;color:{GREY};font-size:13px"
     track = f"position:relative;margin-left:84px;height:{height}px;border-bottom:{rule}"
-    return f'<div style="position:relative"><div style="{label}">{escape(name)}</div><div style="{track}">{marks}</div></div>'
+    inner = f'<div style="{label}">{escape(name)}</div><div style="{track}">{marks}</div>'
+    return f'<div style="position:relative">{inner}</div>'
 
 
 def _pile(x: float, rows: list[Row], side: int) -> str:

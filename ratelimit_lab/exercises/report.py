@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from html import escape
 
 from ratelimit_lab.exercises.picture import MONO, mark, picture, tint
-from ratelimit_lab.exercises.result import Evidence, Result, Row, Shown, Status
+from ratelimit_lab.exercises.result import MOST_ROWS, Evidence, Result, Row, Shown, Status
 from ratelimit_lab.views.style import ACCENT, ADMITTED, GREY, GRID, REFUSED
 
-MOST_ROWS = 14
 BADGES = {Status.RIGHT: ("✓", ADMITTED), Status.WRONG: ("✗", REFUSED), Status.NOT_ATTEMPTED: ("○", GREY)}
 
 
@@ -20,7 +19,7 @@ def as_text(result: Result) -> str:
     lines = [f"{result.status.capitalize()}. {result.headline}", result.detail, result.diagnosis]
     if place := result.place:
         lines.append(f"Line {place.line}, in {place.function}: {place.text}")
-    table = list(result.table)
+    table: Sequence[Sequence[str]] = result.table
     if evidence := result.evidence:
         lines.append(evidence.caption)
         table = [("Call", *evidence.sides, "")] + [

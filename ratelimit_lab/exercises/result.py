@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+MOST_ROWS = 14  # of a table of calls; the middle of a longer one is left out
+
 
 class Status(StrEnum):
     NOT_ATTEMPTED = "not attempted"

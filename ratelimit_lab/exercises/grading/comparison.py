@@ -12,7 +12,7 @@ from ratelimit_lab.exercises.exercise import Exercise, Judge
 from ratelimit_lab.exercises.grading.driver import NOTHING, PRINTED, Driver, Fault, guarded, same
 from ratelimit_lab.exercises.grading.growth import Bound
 from ratelimit_lab.exercises.grading.shrink import shrink, size
-from ratelimit_lab.exercises.result import Evidence, Finding, Result, Row, Shown, Status
+from ratelimit_lab.exercises.result import MOST_ROWS, Evidence, Finding, Result, Row, Shown, Status
 from ratelimit_lab.exercises.source import functions_of
 
 
@@ -21,10 +21,12 @@ class Comparison(Judge):
     settings: Mapping[str, Sequence[Any]]  # each constructor argument's values, simplest first
     traffic: Callable[..., Iterable[Call]]  # traffic(rng, **settings)
     example: Case
+    extra: Callable[[], Sequence[Case]] = tuple  # cases that chance would not find; they run last and are not shrunk
     bounds: Sequence[Bound] = ()
     edges: Callable[..., float] | None = None  # edges(**settings): seconds between window edges, for the picture
     driver: type[Driver] = Driver
     rounds: int = 250
+    step: int = 1  # shrinking shortens a pause by multiples of this many seconds
 
     def cases(self) -> list[Case]:
         """The example, then the same seeded traffic every time."""
@@ -43,18 +45,26 @@ class Comparison(Judge):
         failures = list(islice((run.case for run in map(trial.run, cases) if run.failed), 1 + self.rounds // 10))
         if failures:
             starts = sorted(failures, key=size)[: 1 + self.rounds // 50]
-            shortest = min((shrink(case, trial.failing, self.settings) for case in starts), key=size)
+            shortest = min((shrink(case, trial.failing, self.settings, self.step) for case in starts), key=size)
             raise Finding(trial.explain(shortest, failures + cases[: self.rounds // 5]))
-        for bound in sorted(self.bounds, key=lambda bound: bound.of != "time"):  # a slow answer would stall the rest
-            try:
-                bound.enforce(trial.start)
-            except Fault as fault:
-                raise Finding(replace(fault.result(), headline=f"Under heavy traffic: {fault.headline}")) from None
+        self.enforce("time", trial)  # first, because a slow answer would stall the long runs
+        for case in self.extra():
+            if trial.failing(case):
+                raise Finding(trial.explain(case, cases[: self.rounds // 5]))
+        self.enforce("memory", trial)
         kept = " and ".join(sorted({bound.of for bound in self.bounds}, reverse=True))
         calls = sum(len(case.calls) for case in cases)
         return f"All {calls:,} calls on {len(cases)} limiters agree with the rules" + (
             f", in the {kept} allowed." if kept else "."
         )
+
+    def enforce(self, of: str, trial: "Trial") -> None:
+        try:
+            for bound in self.bounds:
+                if bound.of == of:
+                    bound.enforce(trial.start)
+        except Fault as fault:
+            raise Finding(replace(fault.result(), headline=f"Under heavy traffic: {fault.headline}")) from None
 
     def example_text(self, exercise: Exercise) -> str:
         evidence = (trial := Trial(self, exercise, exercise.reference)).evidence(trial.run(self.example), False)
@@ -130,8 +140,8 @@ class Trial:
                         Result(
                             Status.WRONG,
                             "Two limiters built from your class affect each other.",
-                            "The same calls gave different results once a second limiter was in use. Look for state in a "
-                            "class attribute, a global or a default argument, and set it on `self` in `__init__`. "
+                            "The same calls gave different results once a second limiter was in use. Look for state "
+                            "in a class attribute, a global or a default argument, and set it on `self` in `__init__`. "
                             "(A verdict left to chance would look the same.)",
                         )
                     )
@@ -198,8 +208,8 @@ class Trial:
         PRINTED.truncate()
         with suppress(Fault):
             driver = self.start(case)
-            for call in case.calls:
+            for to_come, call in enumerate(case.calls, 1 - len(case.calls)):
                 guarded(driver.perform, call)
-                states.append(guarded(driver.state))
+                states.append(guarded(driver.state) if to_come > -MOST_ROWS else "")
         PRINTED.listening = False
         return states

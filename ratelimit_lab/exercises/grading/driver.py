@@ -208,6 +208,9 @@ def same(expected: Any, actual: Any) -> bool:
 
 
 class _Plain(reprlib.Repr):
+    def repr_instance(self, value: Any, level: int) -> str:
+        return self.repr_dict(value, level) if isinstance(value, dict) else super().repr_instance(value, level)
+
     def repr_float(self, value: float, level: int) -> str:
         return f"{value:.15g}"
 

@@ -1,7 +1,8 @@
-"""Does the answer keep to the stated time and memory? Steps and bytes are counted, so a busy machine changes nothing."""
+"""Holding an answer to its stated time and memory. Steps and bytes are counted, so a busy machine changes nothing."""
 
 import builtins
 import gc
+import math
 import sys
 import tracemalloc
 from collections import deque
@@ -17,7 +18,7 @@ from ratelimit_lab.exercises.result import Finding, Result, Status
 
 Start = Callable[[Case], Driver]
 
-FEW, MANY = 100, 1000  # calls, when counting steps
+FEW, MANY = 80, 800  # calls, when counting steps
 MEMORY_RUNS = (3000, 36_000)  # an answer that tidies up seldom gets the longer run in which to show it
 POINTER = 8  # bytes
 
@@ -33,18 +34,19 @@ class Bound:
 
     def enforce(self, start: Start) -> None:
         if table := (_growing_time if self.of == "time" else _growing_memory)(start, self.load):
-            headline = f"Every verdict is right, but {'each call gets slower' if self.of == 'time' else 'memory keeps growing'}."
+            trouble = "each call gets slower" if self.of == "time" else "memory keeps growing"
+            headline = f"Every verdict is right, but {trouble}."
             raise Finding(Result(Status.WRONG, headline, self.promise, self.mistake, table=table))
 
 
 def _growing_time(start: Start, load: Callable[[int], Case]) -> tuple[tuple[str, ...], ...]:
     few, many = load(FEW), load(MANY)
-    steps_for_few = _steps(start(few), few) / len(few.calls)
-    allowed = 2.5 * steps_for_few + 10  # room for a logarithm, and for a sweep now and then
-    if _steps(start(many), many, give_up_at=allowed * len(many.calls)) <= allowed * len(many.calls):
-        return ()
-    rows = (f"{len(few.calls):,}", f"{steps_for_few:,.0f}"), (f"{len(many.calls):,}", f"over {allowed:,.0f}")
-    return ("Calls", "Steps for each call"), *rows
+    for heading, measure in (("Steps for each call", _steps), ("Items copied for each call", _copies)):
+        each = measure(start(few), few, math.inf) / len(few.calls)
+        allowed = 2.5 * each + 10  # room for a logarithm, and for a sweep now and then
+        if measure(start(many), many, allowed * len(many.calls)) > allowed * len(many.calls):
+            return ("Load", heading), ("light", f"{each:,.0f}"), (f"{MANY // FEW} times that", f"over {allowed:,.0f}")
+    return ()
 
 
 def _growing_memory(start: Start, load: Callable[[int], Case]) -> tuple[tuple[str, ...], ...]:
@@ -64,18 +66,29 @@ def _growing_memory(start: Start, load: Callable[[int], Case]) -> tuple[tuple[st
     return ("Calls", "Memory in use"), *rows
 
 
-def _steps(driver: Driver, case: Case, give_up_at: float = float("inf")) -> int:
-    """Lines run, plus the items that built-in operations scan or copy."""
+def _steps(driver: Driver, case: Case, give_up_at: float) -> int:
+    """Lines run, plus the items that built-in operations scan."""
     counter = _Counter()
-    with _tracing_memory(), counter.counting():
+    with counter.counting():
         for call in case.calls:
-            tracemalloc.reset_peak()
-            before = tracemalloc.get_traced_memory()[0]
             guarded(driver.perform, call)
-            counter.steps += max(0, tracemalloc.get_traced_memory()[1] - before - 1000) // POINTER
             if counter.steps > give_up_at:
                 break
     return counter.steps
+
+
+def _copies(driver: Driver, case: Case, give_up_at: float) -> int:
+    """A slice runs no lines, but the memory that it takes for a moment gives its length away."""
+    copied = 0
+    with _tracing_memory():
+        for call in case.calls:
+            tracemalloc.reset_peak()
+            guarded(driver.perform, call)
+            kept, peak = tracemalloc.get_traced_memory()
+            copied += (peak - kept) // POINTER
+            if copied > give_up_at:
+                break
+    return copied
 
 
 class _Counter:

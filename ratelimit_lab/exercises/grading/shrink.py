@@ -8,11 +8,11 @@ from ratelimit_lab.exercises.cases import Call, Case
 ATTEMPTS = 400
 
 
-def shrink(case: Case, failing: Callable[[Case], Case | None], choices: Mapping[str, Sequence[Any]]) -> Case:
+def shrink(case: Case, failing: Callable[[Case], Case | None], choices: Mapping[str, Sequence[Any]], step: int) -> Case:
     """Simplify for as long as it still fails. `failing` gives a case up to its first wrong call, or None."""
     attempts = 0
     while True:
-        for candidate in _simpler(case, choices):
+        for candidate in _simpler(case, choices, step):
             attempts += 1
             if attempts > ATTEMPTS:
                 return case
@@ -27,12 +27,12 @@ def size(case: Case) -> tuple[int, float]:
     return len(case.calls), max((call.now or 0 for call in case.calls), default=0)
 
 
-def _simpler(case: Case, choices: Mapping[str, Sequence[Any]]) -> Iterator[Case]:
+def _simpler(case: Case, choices: Mapping[str, Sequence[Any]], step: int) -> Iterator[Case]:
     settings, calls = case.settings, list(case.calls)
     for name, values in choices.items():
         for value in values[: values.index(settings[name])] if settings[name] in values else ():
             yield Case(settings | {name: value}, calls)
-    for simpler in (_fewer(calls), _sooner(calls, settings), _cheaper(calls)):
+    for simpler in (_fewer(calls), _sooner(calls, settings, step), _cheaper(calls)):
         for candidate in simpler:
             yield Case(settings, candidate)
 
@@ -45,9 +45,9 @@ def _fewer(calls: list[Call]) -> Iterator[list[Call]]:
         length //= 2
 
 
-def _sooner(calls: list[Call], settings: Mapping[str, Any]) -> Iterator[list[Call]]:
-    """Close each pause: wholly, or by whole seconds or windows, so that times stay exact in binary."""
-    units = sorted({1, *(value for value in settings.values() if isinstance(value, int | float) and value >= 1)})
+def _sooner(calls: list[Call], settings: Mapping[str, Any], step: int) -> Iterator[list[Call]]:
+    """Close each pause: wholly, or by whole steps or windows, so that times stay exact in binary."""
+    units = sorted({step, *(value for value in settings.values() if isinstance(value, int | float) and value >= 1)})
     before = 0.0
     for index, call in enumerate(calls):
         if call.now is None:
@@ -56,7 +56,7 @@ def _sooner(calls: list[Call], settings: Mapping[str, Any]) -> Iterator[list[Cal
         cuts = {pause} | {
             unit * (pause // unit - keep) for unit in units for keep in (0, 1, 2, 4, 16, pause // unit // 2)
         }
-        for cut in sorted((cut for cut in cuts if cut > 0 and (cut == pause or cut % 1 == 0)), reverse=True):
+        for cut in sorted((cut for cut in cuts if cut > 0 and (cut == pause or cut % step == 0)), reverse=True):
             later = [
                 each if each.now is None else each._replace(now=each.now - type(each.now)(cut))
                 for each in calls[index:]

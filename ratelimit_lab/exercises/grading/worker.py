@@ -52,7 +52,10 @@ class Worker:
         finally:
             sys.stderr = sys.__stderr__
         if result.status is Status.WRONG and self.clock_read_at and not (result.mistake or result.place):
-            why = "A known mistake: the real clock. Use only the time that you are given: a check plays months in an instant."
+            why = (
+                "A known mistake: the real clock. Use only the time that you are given: "
+                "a check plays months in an instant."
+            )
             headline = result.headline if result.evidence else "Your answer depends on when it is run."
             result = Result(Status.WRONG, headline, "", "the real clock", why, result.evidence, self.clock_read_at)
         self.finish(result)
@@ -82,7 +85,10 @@ class Worker:
                 advice = "Look for a loop that never ends, a lock that is never freed, or a step for each idle second."
                 self.finish(replace(Result(Status.WRONG, NEVER_RETURNS, advice), place=place))
             if at_rest >= GLANCES_AT_REST or time.process_time() > CPU_SECONDS:
-                advice = "Calls can be months apart, so work out what a pause changes without waiting or stepping through it."
+                advice = (
+                    "Calls can be months apart, so work out what a pause changes without waiting or "
+                    "stepping through it."
+                )
                 self.finish(
                     Result(Status.WRONG, "Your code is too slow to check, so it was stopped.", advice, place=place)
                 )

@@ -36,5 +36,7 @@ hunt = BugHunt(
     ),
     exposed_by=[0, 0, 0, 0, 60],
     hints=["The test stops at the first refusal. What happens afterwards?", "When is `attempts` *not* reset?"],
-    explanation="A new window starts from zero, whatever happened in the old one. Always test that a limiter recovers.",
+    explanation="""
+        A new window starts from zero, whatever happened in the old one. Always test that a limiter recovers.
+    """,
 )

@@ -93,7 +93,8 @@ exercise = Exercise(
         ),
         Mistake(
             "wrong anchor",
-            "Your first window follows the clock, but later ones start at a request. All start at multiples of `window`.",
+            "Your first window follows the clock, but later ones start at a request. "
+            "All start at multiples of `window`.",
             {"now - now % self.window": "now"},
         ),
         Mistake(

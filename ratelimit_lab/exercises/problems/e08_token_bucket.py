@@ -27,6 +27,8 @@ class TimeWhenEmpty:
         return empty_at <= now
 
 
+NO_CAP = "An idle bucket stops filling at `capacity`. Without that, a long rest buys a burst of any size."
+
 exercise = Exercise(
     name="token_bucket",
     title="Token bucket",
@@ -41,7 +43,7 @@ exercise = Exercise(
     reference=TokenBucket,
     another=TimeWhenEmpty,
     judge=Comparison(
-        settings={"rate": [1, 2, 0.5, 0.25, 4, 16], "capacity": [1, 2, 3, 5, 10, 100]},
+        settings={"rate": [1, 2, 0.5, 0.25, 4, 8], "capacity": [1, 2, 3, 5, 10, 100]},
         traffic=lambda rng, rate, capacity: requests(rng, 2 / rate, capacity),
         example=Case(
             {"rate": 2, "capacity": 3},
@@ -60,21 +62,14 @@ exercise = Exercise(
     """,
     cost="O(1) time, and two numbers for each key.",
     mistakes=[
-        Mistake(
+        Mistake("no cap", NO_CAP, {"min(self.capacity, ": "("}),
+        Mistake(  # the same, in a bucket whose clock starts at its first request
             "no cap",
-            "An idle bucket stops filling at `capacity`. Without that, a long rest buys a burst of any size.",
+            NO_CAP,
             {
-                "min(self.capacity, self.tokens + (now - self.last) * self.rate)": "self.tokens + (now - self.last) * self.rate"
-            },
-        ),
-        Mistake(
-            "no cap",
-            "An idle bucket stops filling at `capacity`. Without that, a long rest buys a burst of any size.",
-            {
-                "float(capacity), 0.0": "float(capacity), None",
-                "min(self.capacity, self.tokens + (now - self.last) * self.rate)": (
-                    "self.tokens + (0 if self.last is None else now - self.last) * self.rate"
-                ),
+                "min(self.capacity, ": "(",
+                "), 0.0": "), None",
+                "now - self.last": "0 if self.last is None else now - self.last",
             },
         ),
         Mistake(

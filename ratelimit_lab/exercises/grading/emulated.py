@@ -1,0 +1,58 @@
+"""For Python limiters that are written against redis-py: an emulated Redis whose clock is the traffic's."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from unittest.mock import patch
+
+from ratelimit_lab.exercises.cases import Call
+from ratelimit_lab.exercises.grading.driver import Driver, spell
+from ratelimit_lab.exercises.result import Shown
+from ratelimit_lab.stores.server import open_emulator
+
+
+class EmulatorDriver(Driver):
+    """Builds the answer with a client as its first argument."""
+
+    def build(self, answer: Any) -> Any:
+        self.client, self.drift = open_emulator().client, 0.0
+        return self.construct(answer, self.client, *self.settings.values())
+
+    def perform(self, call: Call) -> Any:
+        self.drift += 1e-6  # as on a real server, a key is gone by the time that its whole TTL has passed
+        with patch("time.time", lambda: (call.now or 0) + self.drift):  # the emulator's only clock
+            return super().perform(call)
+
+    @staticmethod
+    def caption(name: str, settings: Mapping[str, Any]) -> str:
+        return Driver.caption(name, settings).replace("(", "(redis, ", 1)
+
+    def state(self) -> str:
+        return ""  # it is in Redis
+
+
+class Crash(BaseException):
+    """The worker has died. Like a real death, `except Exception` does not stop it."""
+
+
+class CrashDriver(EmulatorDriver):
+    """A call is `(now, crash)`. With `crash`, only the first round trip reaches Redis."""
+
+    def perform(self, call: Call) -> Any:
+        (crash,), pool = call.args, self.client.connection_pool
+        if not crash:
+            return super().perform(call._replace(args=()))
+        connections = [pool.get_connection]  # a command or a pipeline takes one connection from the pool
+
+        def only_once(*args: Any, **options: Any) -> Any:
+            if not connections:
+                raise Crash
+            return connections.pop()(*args, **options)
+
+        with suppress(Crash), patch.object(pool, "get_connection", only_once):
+            super().perform(call._replace(args=()))
+        return Shown("crashed")
+
+    @staticmethod
+    def label(call: Call) -> str:
+        return spell("allow", call.now) + (" and crash" if call.args[0] else "")

@@ -1,0 +1,46 @@
+from ratelimit_lab.exercises import BugHunt, Case, Comparison, Mistake, allow, moments
+
+
+class SearchApi:
+    def __init__(self, limit: int, window: float) -> None:
+        self.limit, self.window = limit, window
+        self.log: list[float] = []
+
+    def allow(self, now: float) -> bool:
+        self.log = [time for time in self.log if time > now - self.window]
+        self.log.append(now)
+        if len(self.log) <= self.limit:
+            return True
+        self.log.pop()
+        return False
+
+
+hunt = BugHunt(
+    name="search_api",
+    title="The search API",
+    chapter="03_sliding_windows",
+    statement="""
+        A customer pays for `limit` searches in any `(now - window, now]`, and a refused one does not count. An
+        accountant has noticed something.
+    """,
+    reference=SearchApi,
+    judge=Comparison(
+        settings={"limit": [1, 2, 3, 5], "window": [60, 10, 1]},
+        traffic=lambda rng, limit, window: map(allow, moments(rng, window)),
+        example=Case({"limit": 3, "window": 60}, [allow(0), allow(30), allow(60), allow(90)]),
+    ),
+    bug=Mistake(
+        "insert, then test with <",
+        "The log already holds this request, so a limit of 3 admits only 2.",
+        {"<= self.limit": "< self.limit"},
+    ),
+    exposed_by=[0, 0, 0],
+    hints=[
+        "Does the test ever use all that was paid for?",
+        "When the length is tested, is this request in the log or not?",
+    ],
+    explanation="""
+        Test before inserting with `<`, or after inserting with `<=`. Always test exactly `limit` requests, and one
+        more.
+    """,
+)

@@ -1,0 +1,45 @@
+from ratelimit_lab.exercises import BugHunt, Case, Comparison, Mistake, allow, moments
+
+
+class PhotoUploads:
+    def __init__(self, rate: float, capacity: int) -> None:
+        self.rate, self.capacity = rate, capacity
+        self.tokens = float(capacity)
+        self.last_refill = 0.0
+
+    def allow(self, now: float) -> bool:
+        earned = (now - self.last_refill) * self.rate
+        self.tokens = min(self.capacity, self.tokens + earned)
+        self.last_refill = now
+        if self.tokens < 1:
+            return False
+        self.tokens -= 1
+        return True
+
+
+hunt = BugHunt(
+    name="photo_uploads",
+    title="The photo uploads",
+    chapter="04_token_bucket",
+    statement="""
+        A token bucket starts full, holds `capacity` tokens and gains `rate` a second. An upload takes one. The
+        storage bill says that the limit is not holding.
+    """,
+    reference=PhotoUploads,
+    judge=Comparison(
+        settings={"rate": [1, 2, 0.5, 0.25], "capacity": [1, 2, 3, 10]},
+        traffic=lambda rng, rate, capacity: map(allow, moments(rng, 2 / rate)),
+        example=Case({"rate": 1, "capacity": 2}, [allow(0), allow(0), allow(0), allow(1)]),
+    ),
+    bug=Mistake(
+        "the time is written to a misspelt field",
+        "`last_refill` stays at 0, so every call earns all the time since then again.",
+        {"self.last_refill = now": "self.last_refil = now"},
+    ),
+    exposed_by=[1, 1, 1],
+    hints=["The test's burst comes at time 0. Try one later.", "Print `vars(limiter)` after a call."],
+    explanation="""
+        Python makes a new attribute without a murmur; `__slots__` would have raised an error. Never test only at time
+        0.
+    """,
+)

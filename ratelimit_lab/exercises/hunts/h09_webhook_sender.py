@@ -1,0 +1,42 @@
+from ratelimit_lab.exercises import BugHunt, Case, Comparison, Mistake, allow, moments
+
+
+class WebhookSender:
+    def __init__(self, rate: float, capacity: int) -> None:
+        self.rate, self.capacity = rate, capacity
+        self.water, self.last = 0.0, 0.0
+
+    def allow(self, now: float) -> bool:
+        self.water = max(0, self.water - (now - self.last) * self.rate)
+        self.last = now
+        if self.water + 1 <= self.capacity:
+            self.water += 1
+            return True
+        return False
+
+
+hunt = BugHunt(
+    name="webhook_sender",
+    title="The webhook sender",
+    chapter="05_leaky_bucket",
+    statement="""
+        A leaky bucket starts empty and drains `rate` a second. A webhook pours in 1, and is refused if that would
+        take the water above `capacity`. A partner says that you sometimes send more than was agreed.
+    """,
+    reference=WebhookSender,
+    judge=Comparison(
+        settings={"rate": [1, 2, 0.5, 0.25], "capacity": [1, 2, 3, 10]},
+        traffic=lambda rng, rate, capacity: map(allow, moments(rng, 2 / rate)),
+        example=Case({"rate": 0.5, "capacity": 2}, [allow(0), allow(0), allow(0), allow(2), allow(2)]),
+    ),
+    bug=Mistake(
+        "not full is taken for room enough",
+        "`water < capacity` admits a whole request into any gap, so the bucket overflows.",
+        {"self.water + 1 <= self": "self.water < self"},
+    ),
+    exposed_by=[0, 0, 1],
+    hints=["How high can `water` get?", "Fill the bucket, and let only half a request drain."],
+    explanation="""
+        Ask whether the request fits, not whether the bucket is full. It is the mirror image of `tokens > 0`.
+    """,
+)

@@ -1,0 +1,52 @@
+import uuid
+from itertools import islice
+from typing import Any
+
+from ratelimit_lab.exercises import BugHunt, Case, Comparison, Mistake, allow, moments
+from ratelimit_lab.exercises.grading.emulated import EmulatorDriver
+
+
+class TicketSale:
+    def __init__(self, redis: Any, limit: int, window: int) -> None:
+        self.redis, self.limit, self.window = redis, limit, window
+
+    def allow(self, now: float) -> bool:
+        self.redis.zremrangebyscore("buyers", "-inf", now - self.window)
+        if self.redis.zcard("buyers") >= self.limit:
+            return False
+        self.redis.zadd("buyers", {uuid.uuid4().hex: now})
+        self.redis.expire("buyers", self.window)
+        return True
+
+
+hunt = BugHunt(
+    name="ticket_sale",
+    title="The ticket sale",
+    chapter="09_redis",
+    statement="""
+        A sliding log in Redis admits `limit` buyers in any `(now - window, now]`; refusals do not count. `redis` is a
+        redis-py client, and there is only one worker. When the sale opened, far too many got in.
+    """,
+    reference=TicketSale,
+    judge=Comparison(
+        settings={"limit": [1, 2, 3], "window": [60, 10]},
+        traffic=lambda rng, limit, window: map(allow, islice(moments(rng, window), 12)),
+        driver=EmulatorDriver,
+        rounds=25,
+        example=Case({"limit": 3, "window": 60}, [allow(0), allow(1), allow(2), allow(3), allow(60)]),
+    ),
+    bug=Mistake(
+        "the member is the timestamp",
+        "A set keeps one of each member, so any number of requests in one instant count as one.",
+        {"import uuid\n": "", "uuid.uuid4().hex": "str(now)"},
+    ),
+    exposed_by=[0, 0, 0, 0],
+    hints=[
+        "What is special about the moment at which a sale opens?",
+        "What does `ZADD` do with a member that is already there?",
+    ],
+    explanation="""
+        The score is the time; the member only has to be unique. A finer clock makes collisions rarer, and does not
+        end them.
+    """,
+)

@@ -1,0 +1,51 @@
+import uuid
+from itertools import islice
+from typing import Any
+
+from ratelimit_lab.exercises import BugHunt, Case, Comparison, Mistake, allow, moments
+from ratelimit_lab.exercises.grading.emulated import EmulatorDriver
+
+
+class CouponClaims:
+    def __init__(self, redis: Any, limit: int, window: int) -> None:
+        self.redis, self.limit, self.window = redis, limit, window
+
+    def allow(self, now: float) -> bool:
+        transaction = self.redis.pipeline()
+        transaction.zremrangebyscore("claims", "-inf", now - self.window)
+        transaction.zadd("claims", {uuid.uuid4().hex: now})
+        transaction.zcard("claims")
+        transaction.expire("claims", self.window)
+        attempts: int = transaction.execute()[2]
+        return attempts <= self.limit
+
+
+hunt = BugHunt(
+    name="coupon_claims",
+    title="The coupon claims",
+    chapter="09_redis",
+    statement="""
+        A sliding log in Redis admits a claim if it makes at most `limit` attempts in `(now - window, now]`. Here
+        every attempt counts, admitted or not. `redis` is a redis-py client. The dashboard shows a remarkably
+        well-behaved public.
+    """,
+    reference=CouponClaims,
+    judge=Comparison(
+        settings={"limit": [1, 2, 3], "window": [60, 10]},
+        traffic=lambda rng, limit, window: map(allow, islice(moments(rng, window), 12)),
+        driver=EmulatorDriver,
+        rounds=25,
+        example=Case({"limit": 3, "window": 60}, [allow(0), allow(1), allow(2), allow(70)]),
+    ),
+    bug=Mistake(
+        "the wrong reply is read",
+        "Reply 3 is `EXPIRE`'s, which is always true, so the verdict no longer depends on the count.",
+        {"[2]": "[3]"},
+    ),
+    exposed_by=[0, 1, 2, 3],
+    hints=["Has the test ever seen a refusal?", "`execute()` returns one reply for each command, counting from 0."],
+    explanation="""
+        Unpack the replies by name (`_, _, attempts, _ = ...`), and a miscount is easy to see. A limiter that never
+        refuses makes no noise.
+    """,
+)

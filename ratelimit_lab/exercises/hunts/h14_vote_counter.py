@@ -1,0 +1,64 @@
+from itertools import islice
+from typing import Any
+
+from ratelimit_lab.exercises import BugHunt, Case, Comparison, Mistake, allow, moments
+from ratelimit_lab.exercises.grading.emulated import CrashDriver
+
+
+class VoteCounter:
+    def __init__(self, redis: Any, limit: int, window: int) -> None:
+        self.redis, self.limit, self.window = redis, limit, window
+
+    def allow(self, now: float) -> bool:
+        transaction = self.redis.pipeline()
+        transaction.set("votes", 0, nx=True, ex=self.window)
+        transaction.incr("votes")
+        votes: int = transaction.execute()[1]
+        return votes <= self.limit
+
+
+IN_ONE_TRIP = """\
+        transaction = self.redis.pipeline()
+        transaction.set("votes", 0, nx=True, ex=self.window)
+        transaction.incr("votes")
+        votes: int = transaction.execute()[1]
+"""
+IN_TWO_TRIPS = """\
+        votes: int = self.redis.incr("votes")
+        if votes == 1:
+            self.redis.expire("votes", self.window)
+"""
+
+hunt = BugHunt(
+    name="vote_counter",
+    title="The vote counter",
+    chapter="09_redis",
+    statement="""
+        A voter may vote `limit` times in a window that the first vote opens and the key's expiry ends. With
+        `crash=True`, the worker dies just after its first round trip to Redis (a pipeline is one trip). That vote
+        still counts, and the window must still end. Since a bad deploy, one voter has been unable to vote at all.
+    """,
+    reference=VoteCounter,
+    judge=Comparison(
+        settings={"limit": [1, 2, 3], "window": [60, 10]},
+        traffic=lambda rng, limit, window: (allow(now, rng.random() < 0.3) for now in islice(moments(rng, window), 12)),
+        driver=CrashDriver,
+        rounds=25,
+        example=Case({"limit": 2, "window": 60}, [allow(0, False), allow(1, True), allow(2, False), allow(61, False)]),
+    ),
+    bug=Mistake(
+        "INCR, then EXPIRE",
+        "A crash between the two leaves a key that never expires, and its owner is blocked for ever.",
+        {IN_ONE_TRIP: IN_TWO_TRIPS},
+    ),
+    exposed_by=[(0, True), (1, False), (61, False)],
+    second=("crash", lambda crash: isinstance(crash, bool)),
+    hints=[
+        "The test survives a crash. Which request has the most to lose from one?",
+        "Send the count and the expiry in one trip: a `pipeline()`, or an `eval`.",
+    ],
+    explanation="""
+        A transaction reaches Redis whole or not at all, so there is never a count without an expiry. A Lua script
+        does as well.
+    """,
+)

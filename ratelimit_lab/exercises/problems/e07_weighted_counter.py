@@ -1,0 +1,103 @@
+from ratelimit_lab.exercises import Bound, Case, Comparison, Exercise, Mistake, allow, requests
+
+
+class WeightedCounter:
+    def __init__(self, limit: int, window: float) -> None:
+        self.limit, self.window = limit, window
+        self.number, self.previous, self.current = 0.0, 0, 0
+
+    def allow(self, now: float, cost: int = 1) -> bool:
+        number, elapsed = divmod(now, self.window)
+        if number != self.number:
+            self.previous = self.current if number == self.number + 1 else 0
+            self.number, self.current = number, 0
+        weighted = self.previous * (1 - elapsed / self.window)
+        if weighted + self.current + cost > self.limit:
+            return False
+        self.current += cost
+        return True
+
+
+class WithoutDividing:
+    def __init__(self, limit: int, window: float) -> None:
+        self.limit, self.window = limit, window
+        self.by_end: dict[float, int] = {}
+
+    def allow(self, now: float, cost: int = 1) -> bool:
+        end = now - now % self.window + self.window
+        previous, current = self.by_end.get(end - self.window, 0), self.by_end.get(end, 0)
+        fits = previous * (end - now) <= (self.limit - current - cost) * self.window
+        self.by_end = {end - self.window: previous, end: current + cost * fits}
+        return fits
+
+
+exercise = Exercise(
+    name="weighted_counter",
+    title="Weighted counter",
+    chapter="03_sliding_windows",
+    statement="""
+        Estimate a sliding window from two clock-aligned counts: this window's, and the one just before it.
+
+        - The estimate is `previous × (1 - elapsed / window) + current`, where `elapsed` is the time since this window
+          began. Do not round it.
+        - A request is admitted if `estimate + cost <= limit`. A refusal costs nothing.
+        - Memory must not grow as time passes.
+    """,
+    reference=WeightedCounter,
+    another=WithoutDividing,
+    judge=Comparison(
+        settings={"limit": [1, 2, 3, 5, 10, 100], "window": [8, 1, 2, 64]},
+        traffic=lambda rng, limit, window: requests(rng, window, limit),
+        example=Case(
+            {"limit": 4, "window": 8},
+            [allow(7, 4), allow(9, note="4 × 7/8 + 1 is 4.5"), allow(10, note="4 × 6/8 + 1 is 4")],
+        ),
+        edges=lambda limit, window: window,
+        bounds=[
+            Bound(
+                "memory",
+                "Only two windows matter, so nothing older should be kept.",
+                lambda n: Case({"limit": 9, "window": 1}, [allow(float(i)) for i in range(n)]),
+            )
+        ],
+    ),
+    hints=[
+        "`divmod(now, window)` gives the window's number and the time elapsed in it.",
+        "When the number changes, `current` becomes `previous`. Is that always so?",
+        "If a whole window went by with no request, the previous count is 0.",
+    ],
+    explanation="""
+        The estimate supposes that the previous window's requests were evenly spread, and counts the share of them that
+        a true sliding window would still see. It errs when they were bunched, in either direction.
+    """,
+    cost="O(1) time, and three numbers for each key.",
+    mistakes=[
+        Mistake(
+            "weight reversed",
+            "The previous window counts in full as the new one begins, and fades to nothing: `1 - elapsed / window`.",
+            {"(1 - elapsed / self.window)": "(elapsed / self.window)"},
+        ),
+        Mistake(
+            "old window kept over a gap",
+            "After a whole window with no requests, the previous count is 0.",
+            {" if number == self.number + 1 else 0": ""},
+        ),
+        Mistake(
+            "estimate rounded down",
+            "Some libraries do that, and admit a little more. Here the fraction counts.",
+            {"if weighted +": "if int(weighted) +"},
+            variant=True,
+        ),
+        Mistake(
+            "cost left out of the test",
+            "Being under the limit is not enough: the whole cost must fit.",
+            {" + cost > self.limit": " >= self.limit"},
+        ),
+        Mistake(
+            "refusals counted",
+            "Kong does that by default. Here a refusal costs nothing.",
+            {"            return False": "            self.current += cost\n            return False"},
+            variant=True,
+        ),
+    ],
+)

@@ -1,0 +1,145 @@
+from collections.abc import Callable, Iterator, Mapping
+from random import Random
+from typing import Any
+
+from ratelimit_lab.exercises import Call, Case, Comparison, Exercise, Mistake, method, requests
+from ratelimit_lab.exercises.grading.driver import Driver, plain, spell
+from ratelimit_lab.exercises.result import Shown
+
+acquire = method("acquire")
+
+
+class BlockingBucket:
+    def __init__(self, rate: float, capacity: int, clock: Callable[[], float], sleep: Callable[[float], None]) -> None:
+        self.rate, self.capacity, self.clock, self.sleep = rate, capacity, clock, sleep
+        self.tokens, self.last = float(capacity), clock()
+
+    def acquire(self, cost: int, timeout: float) -> bool:
+        now = self.clock()
+        self.tokens = min(self.capacity, self.tokens + (now - self.last) * self.rate)
+        self.last = now
+        wait = max(0, cost - self.tokens) / self.rate
+        if cost > self.capacity or wait > timeout:
+            return False
+        self.tokens -= cost  # below zero is a debt, which the sleep pays off
+        if wait:
+            self.sleep(wait)
+        return True
+
+
+class AsksAgain:
+    def __init__(self, rate: float, capacity: int, clock: Callable[[], float], sleep: Callable[[float], None]) -> None:
+        self.rate, self.capacity, self.clock, self.sleep = rate, capacity, clock, sleep
+        self.full_at = 0.0
+
+    def acquire(self, cost: int, timeout: float) -> bool:
+        deadline = self.clock() + timeout
+        while cost <= self.capacity:
+            ready_at = self.full_at - (self.capacity - cost) / self.rate
+            if ready_at <= self.clock():
+                self.full_at = max(self.full_at, self.clock()) + cost / self.rate
+                return True
+            if ready_at > deadline:
+                break
+            self.sleep(ready_at - self.clock())
+        return False
+
+
+class SleepDriver(Driver):
+    """Lends the answer a clock that its `sleep` moves. A call begins at its time, or when the one before it ends."""
+
+    now = 0.0
+
+    def build(self, answer: Any) -> Any:
+        return self.construct(answer, *self.settings.values(), lambda: self.now, self.sleep)
+
+    def sleep(self, seconds: float) -> None:
+        if seconds < 0:
+            raise ValueError("sleep length must be non-negative")
+        self.now += seconds
+
+    def perform(self, call: Call) -> Shown:
+        began = self.now = max(self.now, call.now or 0)
+        admitted = self.invoke("acquire", *call.args)
+        slept = round(self.now - began, 5)
+        verdict = "refused" if not admitted else "delayed" if slept else "admitted"
+        return Shown(f"{admitted} after {plain(slept)} s" if slept else f"{admitted} at once", verdict)
+
+    @staticmethod
+    def label(call: Call) -> str:
+        return f"{spell('acquire', *call.args)}  # at {plain(call.now)} s"
+
+    @staticmethod
+    def caption(name: str, settings: Mapping[str, Any]) -> str:
+        return Driver.caption(name, settings)[:-1] + ", clock=clock, sleep=sleep)"
+
+
+def traffic(rng: Random, rate: float, capacity: int) -> Iterator[Call]:
+    for call in requests(rng, 2 / rate, capacity):
+        yield acquire(call.now, *(call.args or [1]), rng.choice([0, 0.5, 1, 2, capacity, 60]) / rate)
+
+
+exercise = Exercise(
+    name="blocking_acquire",
+    title="Blocking acquire with a timeout",
+    chapter="11_in_production",
+    statement="""
+        A client would rather wait than be refused. Write a token bucket that starts full and can wait for its tokens.
+        Use the `clock()` and `sleep(seconds)` that you are given, not the real ones. Calls do not overlap.
+
+        - If `cost` tokens will be there within `timeout` seconds (exactly `timeout` will do), sleep just that long,
+          take them and return `True`.
+        - Otherwise return `False` **at once**, taking nothing. A cost above `capacity` can never be met.
+    """,
+    reference=BlockingBucket,
+    another=AsksAgain,
+    judge=Comparison(
+        settings={"rate": [1, 2, 0.5, 4], "capacity": [1, 2, 3, 10]},
+        traffic=traffic,
+        example=Case(
+            {"rate": 2, "capacity": 2},
+            [acquire(0, 2, 0), acquire(0, 2, 0.5, note="it would take 1 s"), acquire(0, 1, 0.5)],
+        ),
+        driver=SleepDriver,
+    ),
+    hints=[
+        "There is no need to poll: you can work out exactly when the missing tokens will have dripped in.",
+        "The wait is `(cost - tokens) / rate`. Compare it with `timeout` before you change anything.",
+        "The tokens that drip in while you sleep are the ones you take. Do not count them again on the next call.",
+    ],
+    explanation="""
+        The wait is known in advance, so a hopeless caller is told at once. Taking the tokens *before* sleeping reserves
+        them: with threads, you would do that under a lock and sleep outside it. Passing in the clock is what lets
+        a test play an hour in a millisecond.
+    """,
+    cost="O(1) time besides the sleep, and two numbers for each key.",
+    mistakes=[
+        Mistake(
+            "a timed-out waiter is charged",
+            "It got nothing, but later callers wait off its debt. Test the timeout before taking the tokens.",
+            {
+                "            return False": (
+                    "            self.tokens -= cost if cost <= self.capacity else 0\n            return False"
+                )
+            },
+        ),
+        Mistake(
+            "sleeps before giving up",
+            "The wait is known in advance, so there is no need to sit out the timeout.",
+            {
+                "            return False": (
+                    "            self.sleep(timeout if cost <= self.capacity else 0)\n            return False"
+                )
+            },
+        ),
+        Mistake(
+            "the sleep refills twice",
+            "The tokens that dripped in during the sleep were spent, yet the next call is given them again.",
+            {"self.tokens -= cost": "self.tokens = max(0, self.tokens - cost)"},
+        ),
+        Mistake(
+            "waits for the impossible", "The bucket never holds more than `capacity`.", {"cost > self.capacity or ": ""}
+        ),
+        Mistake("strict timeout", "A wait of exactly `timeout` is allowed.", {"wait > timeout": "0 < wait >= timeout"}),
+    ],
+)
