@@ -31,6 +31,7 @@ class ByClient:
         self.clients, self.times, self.costs = clients[order], times[order], frame["cost"].to_numpy()[order]
         self.requests = np.bincount(clients)
         self.starts = np.cumsum(self.requests) - self.requests
+        self.key_columns: list[str] = getattr(log, "attrs", {}).get("columns", {}).get("key", [])  # from read_log
         self.has_costs = bool(self.costs.max() > 1)
 
     def __len__(self) -> int:

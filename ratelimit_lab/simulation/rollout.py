@@ -1,6 +1,7 @@
 """A chosen limit as Python and as nginx config, both set to dry run."""
 
 import math
+import re
 from dataclasses import dataclass
 from ipaddress import ip_address
 
@@ -47,14 +48,14 @@ def rollout(results: Sweep, rule: TokenBucket) -> Rollout:
 
     limit = nearest_limit_req(rule)
     config = limit_req_config(AllOf(Shared(limit)) if one_key else limit, dry_run=True)
-    if not one_key and not _keyed_by_address(traffic):
-        config = (
-            f"# This log's clients are not addresses: replace {CLIENT} with the variable that names them.\n{config}"
-        )
+    if not one_key and not _keyed_by_peer(traffic):
+        config = f"# The log's key is not the peer's address: replace {CLIENT} with its variable.\n{config}"
     by_nginx = traffic.refused(limit)
     differences = len(np.setxor1d(refused, by_nginx, assume_unique=True))
     agreement = (
-        f"a different verdict from the bucket's on {differences:,}" if differences else "the bucket's verdict on all"
+        f"a different verdict from the bucket on {differences:,}"
+        if differences
+        else "the same verdict as the bucket on all"
     )
     check = (
         f"nginx's model gives {agreement} of the {len(traffic):,} requests. "
@@ -72,10 +73,10 @@ def nearest_limit_req(rule: TokenBucket) -> NginxLimitReq:
     return NginxLimitReq(f"{per_minute}r/m", burst=rule.capacity - 1, nodelay=True)
 
 
-def _keyed_by_address(traffic: ByClient) -> bool:
+def _keyed_by_peer(traffic: ByClient) -> bool:
     try:
         for name in traffic.names[:100]:
             ip_address(str(name))
     except ValueError:
         return False
-    return True
+    return not re.search("forward|real", " ".join(traffic.key_columns), re.IGNORECASE)

@@ -57,7 +57,7 @@ class Sweep:
             (capacity + ratio("rate", rate) * seconds, rate, capacity)
             for rate, capacity in zip(table["rate"].tolist(), table["capacity"].tolist())
         )
-        return TokenBucket(int(rate) if rate % 1 == 0 else rate, capacity)
+        return bucket(rate, capacity)
 
     def affected(self, rule: TokenBucket) -> pd.DataFrame:
         """The clients that `rule` refuses at least once, most refused first. It need not be in the table."""
@@ -108,6 +108,11 @@ def sweep(
             if progress:
                 progress(len(results) / (len(rates) * len(capacities)))
     return Sweep(traffic, pd.DataFrame(results, columns=["rate", "capacity", "refused", "affected"]))
+
+
+def bucket(rate: float, capacity: int) -> TokenBucket:
+    """The rule for a row of the table, with a whole rate written as 3, not 3.0."""
+    return TokenBucket(int(rate) if rate % 1 == 0 else rate, capacity)
 
 
 def _worst_backlog(traffic: ByClient, rate: float) -> NDArray[np.float64]:

@@ -22,7 +22,7 @@ def write_log(path, lines):
 
     def days():
         for day in count():
-            text = morning.replace("14/Mar/2026", f"{date(2026, 3, 14) + timedelta(day):%d/%b/%Y}")
+            text = morning.replace("12/Mar/2026", f"{date(2026, 3, 12) + timedelta(day):%d/%b/%Y}")
             text = text.replace("198.18.", f"10.{day % 256}.").replace("2001:db8:0:", f"2001:db8:{day:x}:")
             yield from text.splitlines()
 

@@ -1,9 +1,10 @@
+import io
 import re
 
 import pandas as pd
 import pytest
 
-from ratelimit_lab import NginxLimitReq, TokenBucket, simulate, traffic
+from ratelimit_lab import NginxLimitReq, TokenBucket, read_log, simulate, traffic
 from ratelimit_lab.nginx.program import check_config
 from ratelimit_lab.simulation.rollout import nearest_limit_req, rollout
 from ratelimit_lab.simulation.sweep import ROUND_RATES, sweep
@@ -51,6 +52,8 @@ def test_the_zone_is_keyed_as_the_log_is():
     rule = TokenBucket(1, 2)
     assert "replace" not in config(ADDRESSED, rule).nginx
     assert "replace $binary_remote_addr" in config(NAMED, rule).nginx
+    forwarded = read_log(io.StringIO("time,X-Forwarded-For\n1,192.0.2.1"))
+    assert "replace $binary_remote_addr" in config(forwarded, rule).nginx
     assert "$" not in config([0, 1], rule).nginx
     assert config(NAMED.assign(cost=2), rule).nginx is None
 

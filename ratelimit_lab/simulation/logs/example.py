@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ratelimit_lab.algorithms.units import whole
 
-OPENS = datetime(2026, 3, 14, 8)
+OPENS = datetime(2026, 3, 12, 8)
 MINUTE, HOUR = 60, 3600
 DURATION = 4 * HOUR
 BROWSERS = [
@@ -44,10 +44,10 @@ def example_log(shoppers: int = 3000, seed: int = 0) -> io.BytesIO:
     log = io.BytesIO()
     for time, client, action, status, agent in sorted(requests):
         if time < DURATION:
-            stamp = f"14/Mar/2026:{(OPENS + timedelta(seconds=int(time))).time()} +0000"
+            stamp = f"12/Mar/2026:{(OPENS + timedelta(seconds=int(time))).time()} +0000"
             size = 200 + int(_pause(random, 9000))
             log.write(f'{client} - - [{stamp}] "{action} HTTP/2.0" {status} {size} "-" "{agent}"\n'.encode())
-    log.write(b"198.18.0.2 - - [14/Mar/2026:12:0")  # copied while the server was still writing
+    log.write(b"198.18.0.2 - - [12/Mar/2026:12:0")  # copied while the server was still writing
     log.seek(0)
     return log
 

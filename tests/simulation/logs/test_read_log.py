@@ -68,6 +68,7 @@ SAME_AS_CLEAN = {
         for time, key in ((A, "ana"), (B, "bo"))
     ),
     "combined": access() + access("bo", 1),
+    "$msec": f'ana - - [{EPOCH}.000] "GET /" 200 5\nbo - - [{EPOCH + 1}.000] "GET /" 200 5\n',
     "common": access(rest='"GET /" 200 -') + access("bo", 1, '"" 400 0'),
     "vhost_combined": "shop.example:443 " + access() + "shop.example:80 " + access("bo", 1),
     "users and identities": access(who="- Ana Lee") + access("bo", 1, who="ident bo"),

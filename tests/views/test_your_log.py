@@ -1,0 +1,126 @@
+import gzip
+
+import pandas as pd
+import pytest
+
+from ratelimit_lab import TokenBucket, read_log, simulate
+from ratelimit_lab.simulation.logs import LogWarning, example_log
+from ratelimit_lab.simulation.sweep import sweep
+from ratelimit_lab.views import upload
+from ratelimit_lab.views.limits_lab import SHOP_GOALS, LimitsLab, short
+from ratelimit_lab.views.log_chart import plot_log
+from ratelimit_lab.views.predict import predict
+from ratelimit_lab.views.your_log import YourLog
+from tests.views.labs import check_extremes, check_goals
+
+CSV = "time,who,in,out\n" + "".join(f"2026-03-14T12:00:{second:02}Z,<i>ana,2,3\n" for second in range(20)) + "<u>bad\n"
+
+
+@pytest.fixture(scope="module")
+def shop():
+    with pytest.warns(LogWarning):
+        return read_log(example_log())
+
+
+@pytest.fixture(scope="module")
+def results(shop):
+    return sweep(shop)
+
+
+@pytest.fixture
+def box(tmp_path):
+    (tmp_path / "log.csv").write_text(CSV)
+    box = YourLog(tmp_path / "log.csv")
+    yield box
+    box.close()
+
+
+def send_file(button, content, name="mine.gz"):
+    """Play the browser's part."""
+    wanted = []
+    button.send = wanted.append
+    button._receive(button, {"id": 1, "name": name, "size": len(content)}, [])
+    while wanted:
+        piece = wanted.pop()
+        button._receive(button, {"id": 1}, [content[piece["from"] : piece["to"]]])
+
+
+def test_the_lab(results):
+    check_extremes(LimitsLab(results))
+    check_goals(lambda: LimitsLab(results, SHOP_GOALS))
+    assert "No setting here meets" in LimitsLab(sweep([0, 0], [1], [1])).picture.summary
+
+
+def test_the_lab_shows_the_setting_that_is_chosen(shop, results):
+    data = LimitsLab(results).set(rate=1, capacity=10).picture.data
+    refused = simulate(TokenBucket(1, 10), shop).query("not allowed")["key"].value_counts()
+    row, column = data["chosen"]
+    assert (data["rates"][row], data["capacities"][column]) == ("1", "10")
+    assert [shown["labels"][row, column] for shown in data["maps"]] == [short(len(refused)), short(refused.sum())]
+    assert [client["refused"] for client in data["clients"]] == list(refused[:5])
+
+
+def test_the_prediction_quotes_the_sweep(results):
+    (right,) = [option for option in predict("choose_your_limits").options if option.right]
+    fast, deep = (len(results.affected(rule)) for rule in (TokenBucket(60, 10, per=60), TokenBucket(12, 20, per=60)))
+    assert f"A refuses {fast} clients at least once, and B refuses {deep}." in right.why
+
+
+def test_short_numbers():
+    assert [*map(short, [0, 0.15, 999, 1500, 9990, 36398, 999_999])] == ["0", "0.15", "999", "1.5k", "10k", "36k", "1M"]
+
+
+def test_the_chart_counts_every_request_and_keeps_names_as_text(shop):
+    assert sum(sum(bars.y) for bars in plot_log(shop).data) == len(shop)
+    assert [bars.name for bars in plot_log(pd.DataFrame({"time": [0], "key": "<b>"})).data] == ["&lt;b&gt;"]
+
+
+def test_a_path_with_named_columns(box):
+    box.columns["key"].value = "who"
+    box.read.click()
+    assert len(box.requests) == 20
+    assert "Skipped 1 of 21" in box.report.value
+    assert "<i>" not in box.report.value and "<u>" not in box.report.value
+    assert repr(box.lab.tightest()) in box.config.value and "limit_req_dry_run" in box.config.value
+
+    box.columns["key"].value, box.columns["cost"].value = "none", "in + out"
+    box.read.click()
+    assert box.requests["cost"].sum() == 100
+    assert "no nginx config" in box.config.value
+
+
+def test_a_config_never_outlives_its_setting(box):
+    box.read.click()
+    box.lab.controls["capacity"].index = 9
+    assert not box.config.value
+    box.write.click()
+    assert repr(box.lab.rule) in box.config.value
+
+
+def test_a_failure_replaces_the_old_results(box):
+    box.read.click()
+    old = box.lab
+    box.path.value = "<b>absent.log"
+    box.read.click()
+    assert "no file at" in box.report.value and "<b>" not in box.report.value
+    assert (box.lab, box.config.value, old.comm) == (None, "", None)
+
+
+def test_an_upload_arrives_in_pieces_and_goes_with_the_box(box, monkeypatch):
+    monkeypatch.setattr(upload, "PIECE", 16)
+    send_file(box.upload, gzip.compress(CSV.encode()))
+    assert len(box.requests) == 20
+    assert "mine.gz" in box.report.value
+    file = box.upload.file
+    box.close()
+    assert file.closed
+
+
+def test_uploads_that_fail(box):
+    send_file(box.upload, b"")
+    assert "the file is empty" in box.report.value
+    box.upload._receive(box.upload, {"id": 2, "name": "huge", "size": 10**11}, [])
+    assert "over the limit" in box.report.value
+    box.upload._receive(box.upload, {"id": 3, "name": "live.log", "size": 5}, [])
+    box.upload._receive(box.upload, {"id": 3, "error": "it changed"}, [])
+    assert "live.log: the browser could not read it" in box.report.value
