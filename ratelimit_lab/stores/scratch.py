@@ -3,12 +3,14 @@
 import secrets
 from typing import Any, NamedTuple
 
+from ratelimit_lab.stores.server import RedisServer, answers, open_redis
+
 
 class Scratch:
     """Hands out keys under a prefix that nobody else has, and deletes no others."""
 
-    def __init__(self, client: Any) -> None:
-        self.client = client
+    def __init__(self, server: RedisServer) -> None:
+        self.client, self.label = server.client, server.label
         self.prefix = f"ratelimit-lab:{secrets.token_hex(4)}:"
 
     def key(self, name: str) -> str:
@@ -19,6 +21,16 @@ class Scratch:
     def clear(self) -> None:
         for key in self.client.scan_iter(match=self.prefix + "*", count=1000):
             self.client.delete(key)
+
+
+_opened: dict[str | None, Scratch] = {}
+
+
+def open_scratch(url: str | None = None) -> Scratch:
+    """A scratch on `open_redis(url)`. A cell that runs again gets the same one, rather than another server."""
+    if url not in _opened or not answers(_opened[url].client):
+        _opened[url] = Scratch(open_redis(url))
+    return _opened[url]
 
 
 class Contents(NamedTuple):

@@ -7,7 +7,7 @@ import pytest
 from ratelimit_lab import GCRA, SlidingLog, TokenBucket
 from ratelimit_lab.stores.footprint import bytes_per_key
 from ratelimit_lab.stores.races import Race, every_order, play
-from ratelimit_lab.stores.scratch import Scratch
+from ratelimit_lab.stores.scratch import Scratch, open_scratch
 from ratelimit_lab.stores.script import Script
 from ratelimit_lab.stores.server import PROGRAMS, open_emulator, open_redis
 from ratelimit_lab.views.redis_keys import plot_bytes_per_key, show_keys
@@ -44,8 +44,13 @@ def server(request):
 
 @pytest.fixture
 def scratch(server):
-    yield (scratch := Scratch(server.client))
+    yield (scratch := Scratch(server))
     scratch.clear()
+
+
+def test_running_the_first_cell_again_starts_no_second_server(monkeypatch):
+    monkeypatch.setattr("ratelimit_lab.stores.scratch._opened", {})
+    assert open_scratch() is open_scratch()
 
 
 def broken_orders(scratch, race):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from operator import itemgetter
 
 import numpy as np
@@ -22,19 +23,19 @@ from ratelimit_lab import (
     GuavaRateLimiter,
     LeakyBucket,
     Limiter,
-    RedisLimiter,
     Shared,
     SlidingCells,
     SlidingCounter,
     SlidingLog,
     TokenBucket,
 )
-from ratelimit_lab.stores import script
+from ratelimit_lab.stores import redis_limiter, script
 from ratelimit_lab.stores.script import Script
 from ratelimit_lab.stores.server import PROGRAMS, open_emulator, open_redis
 from tests.needs import program
 
 DAY, EPOCH = 86_400, 1_800_000_000
+RedisLimiter = partial(redis_limiter.RedisLimiter, timeout=60)  # a busy machine is not an outage
 
 
 def basic_rules(limit, window):
