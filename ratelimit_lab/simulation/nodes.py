@@ -29,7 +29,8 @@ class NodesRun:
 
     rule: SlidingCounter
     limits: list[int]  # the limit that each node holds its own count to
-    requests: pd.DataFrame  # time, node, cost, allowed, and the node's count as it decided
+    outage_limits: list[int]  # the same, while the store is down
+    requests: pd.DataFrame  # time, node, cost, allowed; then the node's count and the true one, as it decided
     trips: pd.DataFrame  # time, node, answered: each attempt to reach the store
     counts: pd.DataFrame  # by time: "true", then what each node believes
     peak: int  # the highest true count
@@ -142,14 +143,15 @@ def simulate_nodes(
             synced[node].sync(seconds)
         if kind == REQUEST:
             count, allowed = belief(node, now, up), allow(node, now, cost, up)
-            requests.append((seconds, node, cost, allowed, count))
+            requests.append((seconds, node, cost, allowed, count, _estimate(rule, true, now)))
             if allowed:
                 true = rule.take(true, now, cost)
                 peak = max(peak, _estimate(rule, true, now))
     return NodesRun(
         rule,
         limits,
-        pd.DataFrame(requests, columns=["time", "node", "cost", "allowed", "count"]),
+        shares if (strategy, on_outage) == ("central", "split") else limits,
+        pd.DataFrame(requests, columns=["time", "node", "cost", "allowed", "count", "true"]),
         pd.DataFrame(trips, columns=["time", "node", "answered"]),
         pd.DataFrame(np.array(counts), columns=["time", "true", *range(nodes)]).set_index("time"),
         peak,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import simpy
+from numpy.typing import ArrayLike, NDArray
 
 from ratelimit_lab.algorithms import TokenBucket
 from ratelimit_lab.algorithms.units import SECOND, ratio, whole
@@ -16,10 +17,11 @@ from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
 from ratelimit_lab.simulation.breaker import CircuitBreaker
 
 OUTCOMES = ("served", "gave up", "refused", "failed")
+TROUBLES = ("slow_grinder", "card_outage")
 
 DOOR_BURST = 4  # the doorman lets this many in together after a lull
 SLOWDOWN = 3  # how many times longer a drink takes while the grinder is slow
-PLAIN_WORK = 1 / 3  # a plain coffee, as a share of the work of a proper one
+PLAIN_WORK = 0.5  # a plain coffee, as a share of the work of a proper one
 CARD_SHARE = 0.5  # of customers pay by card
 CARD_TIMEOUT = 4  # seconds that a barista stands at a dead card machine
 MOST_CUSTOMERS = 1_000_000
@@ -56,7 +58,7 @@ class Shop:
                 whole(name, getattr(self, name))
         for name in ("variation", "cache"):
             checks.share(name, getattr(self, name))
-        for name in ("slow_grinder", "card_outage"):
+        for name in TROUBLES:
             checks.span(name, getattr(self, name))
         for name in ("breaker", "skip_abandoned"):
             if getattr(self, name) not in (True, False):
@@ -106,7 +108,7 @@ class ShopFloor:
         rule = TokenBucket(shop.rate_limit, DOOR_BURST) if shop.rate_limit else None
         self.doorman = Limiter(rule, clock=lambda: self.env.now) if rule else None
         self.breaker = CircuitBreaker()
-        self.slow, self.card_dead = checks.span("", shop.slow_grinder), checks.span("", shop.card_outage)
+        self.slow, self.card_dead = (checks.span(name, getattr(shop, name)) for name in TROUBLES)
         for number in range(min(int(shop.baristas), len(orders))):
             self.env.process(self.barista(number))
         self.env.process(self.door(orders))
@@ -179,15 +181,16 @@ class Day:
 
     def served_per_second(self, start: float, end: float) -> float:
         """Useful work: drinks that reached a customer between two times."""
+        if not start < end:
+            raise ValueError(f"start must come before end, not {start} and {end}")
         served = self.customers.loc[self.customers["outcome"] == "served", "left"]
-        return int(served.between(start, end, inclusive="left").sum()) / _length(start, end)
+        return int(served.between(start, end, inclusive="left").sum()) / (end - start)
 
-    def mean_in_progress(self, start: float, end: float) -> float:
-        """Orders waiting or being made, averaged over time."""
-        orders = self.customers.dropna(subset="finished")
-        return float((orders["finished"].clip(start, end) - orders["time"].clip(start, end)).sum()) / _length(
-            start, end
-        )
+    def in_progress(self, times: ArrayLike) -> NDArray[np.intp]:
+        """How many orders are waiting or being made at each of `times`."""
+        orders, moments = self.customers.dropna(subset="finished"), np.asarray(times)
+        placed, finished = (np.sort(orders[event]).searchsorted(moments, "right") for event in ("time", "finished"))
+        return np.asarray(placed - finished)
 
     @property
     def mean_stay(self) -> float:
@@ -197,12 +200,6 @@ class Day:
     def __repr__(self) -> str:
         counts = [f"{self.count(outcome):,} {outcome}" for outcome in OUTCOMES if self.count(outcome)]
         return f"{len(self.customers):,} customers: {', '.join(counts)}".removesuffix(": ")
-
-
-def _length(start: float, end: float) -> float:
-    if not start < end:
-        raise ValueError(f"start must come before end, not {start} and {end}")
-    return end - start
 
 
 def _table(orders: list[Order], patience: float) -> pd.DataFrame:

@@ -1,7 +1,9 @@
 """A sliding counter that decides on one node, and now and then swaps counts with a store."""
 
+import math
 import uuid
 from collections import Counter
+from numbers import Real
 from typing import Protocol
 
 from ratelimit_lab.algorithms import SlidingCounter
@@ -58,10 +60,13 @@ class SyncedNode:
     def sync(self, now: float) -> None:
         """One round trip. If it raises, nothing is lost: the next one carries the same counts."""
         end, previous, current = self.rule.counts(self.own, self._microseconds(now))
-        # The previous window goes too, or whatever was admitted just before it ended would never be sent.
-        all_previous, all_current = self.store.exchange(self.name, {end - self.rule.span: previous, end: current})
+        # The previous window goes too, or its last few requests would never be sent.
+        counts = {end - self.rule.span: previous, end: current}
+        all_previous, all_current = self.store.exchange(self.name, counts)
         self.others = end, all_previous - previous, all_current - current
 
     def _microseconds(self, now: float) -> int:
+        if not isinstance(now, (float, Real)) or not math.isfinite(now):
+            raise ValueError(f"now must be a finite number of seconds, not {now!r}")
         self._latest = max(self._latest, round(now * SECOND))
         return self._latest

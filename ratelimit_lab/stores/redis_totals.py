@@ -5,7 +5,7 @@ from typing import Any
 
 from ratelimit_lab.algorithms import SlidingCounter
 
-EXCHANGE = (Path(__file__).parent / "exchange.lua").read_text(encoding="utf-8")
+EXCHANGE = (Path(__file__).parent / "lua" / "exchange.lua").read_text(encoding="utf-8")
 LARGEST_LIMIT = 2**53  # Lua's numbers are doubles
 
 

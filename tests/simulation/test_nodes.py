@@ -75,6 +75,7 @@ def test_an_outage_of_the_central_store(on_outage, admitted):
     run = simulate_nodes(RULE, [0] * 50 + [1] * 400 + [2] * 400, 4, "central", outage=(1, 2), on_outage=on_outage)
     assert run.requests.groupby("time")["allowed"].sum().tolist() == [50, admitted, 50]
     assert (~run.trips["answered"]).sum() == 400
+    assert run.outage_limits == [25 if on_outage == "split" else 100] * 4
 
 
 def test_views_meet_again_after_an_outage():

@@ -38,9 +38,14 @@ def test_a_concurrency_limit_refuses_as_an_mm2k_queue_does():
     day = Shop(variation=1, patience=math.inf, concurrency_limit=5).run(traffic.poisson(3, 10_000))
     odds = [1, *(3 * 1.5 ** (n - 1) for n in range(1, 6))]
     assert day.count("refused") / len(day.customers) == pytest.approx(odds[-1] / sum(odds), rel=0.03)
-    assert day.mean_in_progress(0, 10_000) == pytest.approx(
+    assert day.in_progress(range(10_000)).mean() == pytest.approx(
         sum(n * p for n, p in enumerate(odds)) / sum(odds), rel=0.03
     )
+
+
+def test_littles_law():
+    day = Shop().run(traffic.poisson(1.5, 3000))
+    assert day.in_progress(range(3000)).mean() == pytest.approx(len(day.customers) / 3000 * day.mean_stay, rel=0.02)
 
 
 def test_an_abandoned_order_is_still_made():
@@ -85,7 +90,7 @@ def test_the_fridge_needs_no_barista():
 def test_plain_coffee_is_made_only_while_the_queue_is_long():
     customers = replace(CLOCKWORK, degrade_at=2).run([0, 0.1, 0.2, 0.3]).customers
     assert customers["plain"].tolist() == [False, True, False, False]
-    assert customers["finished"].tolist() == pytest.approx([1, 4 / 3, 7 / 3, 10 / 3])
+    assert customers["finished"].tolist() == [1, 1.5, 2.5, 3.5]
 
 
 def test_a_slow_grinder():

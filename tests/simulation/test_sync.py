@@ -65,5 +65,8 @@ def test_bad_input():
     assert not a.allow(0, 11)
     with pytest.raises(ValueError, match="cost"):
         a.allow(0, 0)
+    for now in (float("nan"), "noon"):
+        with pytest.raises(ValueError, match="now"):
+            a.sync(now)
     with pytest.raises(TypeError, match="SlidingCounter"):
         SyncedNode(TokenBucket(1, 1), MemoryTotals())
