@@ -104,4 +104,5 @@ def peaks(log: Arrivals, windows: tuple[float, ...] = (1, 10, 60, 3600)) -> pd.D
             "busiest client": own.max(),
             "who that is": traffic.names[int(own.argmax())],
         }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(columns="most in any")
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(columns="most in any")
+    return table if len(traffic.names) > 1 else table[["everyone together"]]

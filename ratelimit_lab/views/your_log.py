@@ -22,9 +22,9 @@ STYLE = """<style>
 .rl-your-log .rl-path > * { margin: 0; width: auto; border-radius: 6px; }
 .rl-your-log .rl-path > .widget-text { flex: 1 1 260px; }
 .rl-your-log .rl-card { padding: 12px 0 0; border-width: 1px 0 0; border-radius: 0; }
-.rl-your-log table { margin: 6px 0; border-collapse: collapse; font-size: 13px; }
-.rl-your-log :is(th, td) { padding: 2px 14px 2px 0; text-align: right; overflow-wrap: anywhere; }
-.rl-your-log th { color: var(--rl-soft); font-weight: 400; overflow-wrap: normal; }
+.rl-your-log table { display: block; overflow-x: auto; margin: 6px 0; border-collapse: collapse; font-size: 13px; }
+.rl-your-log :is(th, td) { padding: 2px 14px 2px 0; text-align: right; }
+.rl-your-log th { color: var(--rl-soft); font-weight: 400; }
 .rl-your-log .rl-note { margin: 6px 0; padding: 2px 12px; border-left: 3px solid #e69f00; overflow-wrap: anywhere; }
 </style>"""
 

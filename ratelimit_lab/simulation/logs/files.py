@@ -62,8 +62,8 @@ def numbered(text: IO[str]) -> Lines:
     """The lines that are not blank, from the top."""
     text.seek(0)
     for number, line in enumerate(text, 1):
-        # Files joined with `cat` have byte-order marks in the middle too.
-        if (line := line.lstrip("\ufeff").rstrip("\n\x1a")) and not line.isspace():
+        # Files joined with `cat` have byte-order marks in the middle too, and log rotation can leave zero bytes.
+        if (line := line.lstrip("\ufeff\0").rstrip("\n\x1a")) and not line.isspace():
             yield number, line
 
 

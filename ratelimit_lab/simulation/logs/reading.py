@@ -74,7 +74,7 @@ def _format_of(sample: list[tuple[int, str]], time: Choice) -> Format:
     if not sample:
         raise LogError("the file is empty")
     lines = [line for _, line in sample]
-    if lines[0].count("\0") > len(lines[0]) / 4 and not lines[0].startswith("\0\0"):
+    if lines[0].count("\0") > len(lines[0]) / 4:
         raise LogError("the file is not UTF-8 text: if it was saved as UTF-16 ('Unicode'), pass encoding='utf-16'")
     if lines[0].strip() in ("[", "{") or lines[0].replace(" ", "").startswith("[{"):
         raise LogError("the file is JSON, but not one object a line: convert it, as with jq -c '.[]'")

@@ -19,6 +19,7 @@ MONTHS = "january february march april may june july august september october no
 
 _EPOCH, _ZONELESS_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1), timedelta(0, 0, 1)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?")
+_EPOCH_SECONDS = re.compile(r"(1\d{9})(?:\.(\d{1,6}))?")
 _DATE_AND_CLOCK = re.compile(
     r"\[?(?P<date>\d\d/\w{3}/\d{4}|.{6,40}?)(?:,?\s+(?:at )?|[T:_])"
     r"(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?P<half>[AP]M)?"
@@ -76,6 +77,9 @@ class Stamps:
 
     def read(self, text: str) -> int:
         text = text.strip()
+        if not self.unit and (epoch := _EPOCH_SECONDS.fullmatch(text)):  # the commonest number, the quick way
+            self.zoned = text
+            return int(epoch[1] + (epoch[2] or "").ljust(6, "0"))
         try:
             if _ISO.fullmatch(text):
                 moment = datetime.fromisoformat(text)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ratelimit_lab.simulation.logs.columns import Choice, matching, plain
 from ratelimit_lab.simulation.logs.files import Lines
 from ratelimit_lab.simulation.logs.formats import Rows
-from ratelimit_lab.simulation.logs.problems import Skipped
+from ratelimit_lab.simulation.logs.problems import LogError, Skipped
 
 Records = Iterator[tuple[int, str, list[str]]]
 
@@ -17,6 +17,7 @@ MOST_TITLES = 50  # lines above the header
 TALLEST_ROW = 200  # lines, for a quoted cell with line breaks in it
 
 _looks_like_time = re.compile(r"[\s\"'\[]*(\d[\d.,]*[\s\"]*$|.*\d:\d\d|\d+[-/.]\d+[-/.]\d)").match
+_is_stamp = re.compile(r"[\s\[]*(\d.*\d:\d\d|\d{9})").match
 
 
 class Table:
@@ -34,14 +35,17 @@ class Table:
         width, time_at, time_name = len(self.columns), places[0], plain(wanted[0])
         widths = {usual for usual in self._widths if usual > max(places)}
         for number, line, cells in self._records(lines, time_at, skipped):
-            stamp = cells[time_at] if time_at < len(cells) else ""
-            if number <= self.header_at and (len(cells) < width or not _looks_like_time(stamp) or _is_title(cells)):
+            if number <= self.header_at:
+                if any(map(_is_stamp, cells)):  # anything else up here is a title
+                    skipped.add(number, line, "it is above the header")
                 continue
-            if not stamp[:1].isdigit():
+            if time_at >= len(cells) or not cells[time_at][:1].isdigit():
                 if not "".join(cells).strip():
                     continue
-                if plain(stamp) == time_name and _names(line, self.separator) == self.columns:
-                    continue  # the header again, where two files were joined
+                if not any(map(_looks_like_time, cells)) and time_name in map(plain, cells):  # two files, joined
+                    if [*map(plain, _names(line, self.separator))] == [*map(plain, self.columns)]:
+                        continue
+                    raise LogError(f"line {number:,} starts a table with other columns: read the two separately")
             if len(cells) in widths or (len(cells) > width and not "".join(cells[width:]).strip()):
                 yield number, line, [cells[place] for place in places]
             else:
@@ -67,7 +71,9 @@ class Table:
                 unclosed = []
             if cells is not None:
                 yield number, line, cells
-            elif number > self.header_at:
+            elif number <= self.header_at:
+                yield number, line, line.split(separator)
+            else:
                 unclosed, opened_at = [line], number
         if unclosed:
             yield from self._unpaired(opened_at, unclosed, skipped)
@@ -81,18 +87,20 @@ class Table:
 
 def find_table(sample: list[tuple[int, str]], time: Choice) -> Table | None:
     """The table under the likeliest header: a row of names, best of all with a time and a client among them."""
-    best, best_rank = None, (False, False, False, 0)
-    for index, (_, line) in enumerate(sample[:MOST_TITLES]):
-        for separator in SEPARATORS:
+    best: tuple[int, str] | None = None
+    best_rank: tuple[int, ...] = ()
+    for separator in SEPARATORS:
+        rows = [_split(line, separator) or [] for _, line in sample[: MOST_TITLES + 20]]
+        for index, (_, line) in enumerate(sample[:MOST_TITLES]):
             names = _names(line, separator)
-            below = [_split(row, separator) or [] for _, row in sample[index + 1 : index + 20]]
-            has_time = bool(matching("time", names, time) or matching("time", names))
-            has_data = any(len(row) == len(names) and any(map(_looks_like_time, row)) for row in below)
             if any(map(_looks_like_time, names)) or (len(names) == 1 and any(mark in line for mark in ",\t;|")):
                 continue
-            if has_data if separator == " " else has_time or (has_data and len(names) > 1):
-                rank = (has_time, separator != " ", bool(matching("key", names)), len(names))
-                if rank > best_rank and (has_time or separator != " "):
+            has_time = bool(matching("time", names, time) or matching("time", names))
+            is_data = [len(row) == len(names) and any(map(_looks_like_time, row)) for row in rows[index + 1 :]]
+            if (has_time and any(is_data)) if separator == " " else has_time or (any(is_data) and len(names) > 1):
+                tops_data = any(is_data[:1])
+                rank = (has_time, separator != " ", any(is_data), bool(matching("key", names)), tops_data, len(names))
+                if rank > best_rank:
                     best, best_rank = (index, separator), rank
     return Table(sample, *best) if best else None
 
@@ -112,8 +120,3 @@ def _names(line: str, separator: str) -> list[str]:
     while names and not names[-1]:
         names.pop()
     return names
-
-
-def _is_title(cells: list[str]) -> bool:
-    """A spreadsheet pads a title with empty cells."""
-    return sum(bool(cell.strip()) for cell in cells) == 1 and not cells[0][:1].isdigit()

@@ -57,7 +57,8 @@ SAME_AS_CLEAN = {
     "last cells left off": f"time,client,note\n{A},ana\n{B},bo\n",
     "pandas' index": f",time,client\n0,{A},ana\n1,{B},bo\n",
     "two files joined": f"time,client\n{A},ana\n\ufefftime,client\n{B},bo\n",
-    "header sorted into the middle": f"{A},ana\ntime,client\n{B},bo\n",
+    "title of likely names": "Report,Generated,Date,User\n" + CSV,
+    "zero bytes after rotation": "\0" * 500 + access() + access("bo", 1),
     "out of order": f"time,client\n{B},bo\n{A},ana\n",
     "date and time apart": "Time,Date,user\n12:00:00,2026-03-14,ana\n12:00:01,2026-03-14,bo\n",
     "W3C": "#Software: IIS\n#Fields: date time c-ip\n2026-03-14 12:00:00 ana\n2026-03-14 12:00:01 bo\n",
@@ -240,10 +241,12 @@ def test_a_bad_row_is_counted_and_shown_and_costs_no_other(bad, reason):
         access() + access("cy")[:30] + "\n" + access("bo", 1),
         access() + access("cy")[:-4] + access("di") + access("bo", 1),
         access() + "192.0.2.1 shop.example - - " + access("cy").partition("- - ")[2] + access("bo", 1),
+        f"{C},cy\n{CSV}",
+        f"cy,x,{EPOCH}\n{CSV}",
         "nginx: ready\n" + access() + access("bo", 1),
         *(f'{{"t": "{A}", "ip": "ana"}}\n{bad}\n{{"t": "{B}", "ip": "bo"}}' for bad in ("{", "[1]", "{}", "[" * 9999)),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_line_of_a_log(content):
     with pytest.warns(LogWarning, match="Skipped 1 of 3"):
@@ -285,6 +288,7 @@ def test_junk_never_costs_a_good_row(junk):
         (f"time,seen\n12,{EPOCH}\n", {}, "time could be any of 'time', 'seen'"),
         (f"time,ip,user_id\n{A},1,2\n", {}, "key could be any of 'ip', 'user_id'"),
         (f"time,key,key\n{A},1,2\n", {}, "twice"),
+        (CSV + f"client,time\ncy,{C}\n", {}, "line 4 starts a table with other columns"),
         (CSV, {"key": "who"}, "key='who', but no column.*'time', 'client'"),
         (CSV, {"time": "when"}, "time='when', but no column"),
         ("time\nnoon\n", {}, "no line could be read.*line 2.*noon"),
