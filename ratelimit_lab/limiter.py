@@ -13,6 +13,7 @@ from ratelimit_lab.states import hand_over, states_for
 from ratelimit_lab.waiting import WaitingLimiter
 
 ONE = 1  # the usual cost, which needs no checking
+new_tuple = tuple.__new__  # builds a Decision in half the time that calling the class takes
 
 
 class Limiter(WaitingLimiter):
@@ -25,15 +26,21 @@ class Limiter(WaitingLimiter):
         self.rule = rule
         self._nanoseconds = time.monotonic_ns if clock is None else lambda: read_microseconds(clock) * 1000
         self._latest = self._tidy_at = -(2**63)
-        self._lock = threading.Lock()
-        self._states = states_for(rule, self._first_reading)
+        self._lock = threading.RLock()  # unlike a Lock, it cannot be released by a thread that never got it
+        self._states = states_for(rule, self._now)
 
     def try_acquire(self, key: Hashable = None, cost: int = ONE) -> bool:
         """May the request start right now? If so, it is charged."""
-        with self._lock:
-            if cost is not ONE and (cost := whole("cost", cost)) > self.rule.max_cost:
+        try:  # by hand, as `with` takes a tenth of the whole call
+            self._lock.acquire()
+            rule, states = self.rule, self._states
+            if cost is not ONE and (cost := whole("cost", cost)) > rule.max_cost:
                 return False
-            now, rule, states = self._now(), self.rule, self._states
+            now = self._nanoseconds() // 1000
+            if self._latest <= now < self._tidy_at:
+                self._latest = now
+            else:
+                now = self._advance(now)
             state = states.by_key.get(key)
             if state is None:
                 state = states.open(key, now)
@@ -41,6 +48,8 @@ class Limiter(WaitingLimiter):
                 return False
             states.by_key[key] = rule.take(state, now, cost)
             return True
+        finally:
+            self._lock.release()
 
     def decide(self, key: Hashable = None, cost: int = ONE, max_delay: float = math.inf) -> Decision:
         """Admit and charge the request, or refuse it. The caller sleeps for an admitted request's `delay`."""
@@ -48,18 +57,18 @@ class Limiter(WaitingLimiter):
             cost = whole("cost", cost)
         longest = None if max_delay is math.inf else patience("max_delay", max_delay)
         with self._lock:
-            now, rule, states = self._now(), self.rule, self._states
+            now, rule, states = self._advance(self._nanoseconds() // 1000), self.rule, self._states
             state = states.by_key.get(key)
             if state is None:
                 state = states.open(key, now)
             if cost > rule.max_cost:
-                return Decision(False, rule.remaining(state, now), math.inf, 0.0)
+                return new_tuple(Decision, (False, rule.remaining(state, now), math.inf, 0.0))
             wait = rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest)
             if wait:
-                return Decision(False, rule.remaining(state, now), wait / SECOND, 0.0)
+                return new_tuple(Decision, (False, rule.remaining(state, now), wait / SECOND, 0.0))
             delay = rule.queue_time(state, now) / SECOND if rule.queues else 0.0
             state = states.by_key[key] = rule.take(state, now, cost)
-            return Decision(True, rule.remaining(state, now), 0.0, delay)
+            return new_tuple(Decision, (True, rule.remaining(state, now), 0.0, delay))
 
     def reset(self, key: Hashable = None) -> None:
         """Forget what `key` has spent. What it added to a Shared count stays."""
@@ -69,7 +78,7 @@ class Limiter(WaitingLimiter):
     def set_rule(self, rule: Rule[Any]) -> None:
         """Change the rule while running. What each key has spent stays spent, so nobody gets a fresh burst."""
         with self._lock:
-            states = states_for(rule, self._first_reading)
+            states = states_for(rule, self._now)
             if rule != self.rule:
                 hand_over(self._states, states, self._now())
                 self.rule, self._states = rule, states
@@ -79,12 +88,12 @@ class Limiter(WaitingLimiter):
         """How many keys are held in memory."""
         return len(self._states)
 
-    def _first_reading(self) -> int:
+    def _now(self) -> int:
         self._latest = max(self._latest, self._nanoseconds() // 1000)
         return self._latest
 
-    def _now(self) -> int:
-        now = self._nanoseconds() // 1000
+    def _advance(self, now: int) -> int:
+        """Take in a reading of the clock, and once a second see to the idle keys."""
         if now < self._latest:
             return self._latest
         self._latest = now

@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 
 import nbformat
+import numpy as np
+import pandas as pd
 from PIL import Image
 from playwright.sync_api import Locator
 
@@ -46,8 +48,13 @@ def with_pictures(notebook: Notebook) -> nbformat.NotebookNode:
 
 def _photograph(view: Locator) -> tuple[str, int]:
     image = Image.open(io.BytesIO(view.screenshot())).convert("RGB")
+    small = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    # Give each palette entry the commonest colour that it stands for, or flat backgrounds get a tint.
+    pixels = pd.DataFrame(np.asarray(image).reshape(-1, 3)).assign(entry=np.asarray(small).ravel())
+    commonest = pixels.value_counts().reset_index().drop_duplicates("entry").set_index("entry")
+    small.putpalette(commonest.reindex(range(256), fill_value=0)[[0, 1, 2]].to_numpy(np.uint8).tobytes())
     png = io.BytesIO()
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(png, "PNG", optimize=True)
+    small.save(png, "PNG", optimize=True)
     return base64.b64encode(png.getvalue()).decode(), round(image.width / SCALE)
 
 

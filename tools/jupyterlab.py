@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +53,9 @@ class Notebook:
 
     def run_all(self) -> None:
         self.command("notebook:run-all-cells")
+        self.wait_until_drawn()
+
+    def wait_until_drawn(self) -> None:
         self.page.wait_for_function(ALL_DRAWN)
         self.page.wait_for_timeout(1500)  # widgets and charts load their scripts after the cell has finished
 
@@ -121,7 +124,7 @@ def jupyterlab(course: Path | None = None) -> Iterator[JupyterLab]:
 def _wait_for_url(server: subprocess.Popen[bytes], home: Path) -> str:
     deadline = time.monotonic() + PATIENCE / 1000
     while server.poll() is None and time.monotonic() < deadline:
-        if "is running at" in (home / "log").read_text():
+        with suppress(StopIteration, json.JSONDecodeError):  # not there yet, or half written
             return json.loads(next(home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text())["url"]
         time.sleep(0.1)
     raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text()}")

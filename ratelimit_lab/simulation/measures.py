@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.algorithms.units import SECOND, microseconds
-from ratelimit_lab.simulation.arrivals import to_microseconds
+from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals, to_microseconds
+from ratelimit_lab.simulation.simulate import Replay
 
 
 def in_window(times: NDArray[np.int64], span: int, costs: ArrayLike | None = None) -> NDArray[np.int64]:
@@ -42,3 +44,17 @@ def worst_burst(result: pd.DataFrame, window: float) -> int:
 def verdicts(result: pd.DataFrame) -> NDArray[np.str_]:
     """ "admitted" (at once), "delayed" or "refused" for each row of a simulation."""
     return np.where(result["allowed"], np.where(result["delay"] > 0, "delayed", "admitted"), "refused")
+
+
+def numbers_held(rule: Rule[Any], arrivals: Arrivals) -> int:
+    """The most numbers that one key's state holds at any point, if all the arrivals are that key's."""
+    frame, times = read_arrivals(arrivals)
+    replay, most = Replay(rule), 0
+    for now, cost in zip(times.tolist(), frame["cost"].tolist()):
+        if replay.run([now], [None], [cost])[0] >= 0:
+            most = max(most, _count_numbers(replay.states.by_key.get(None)))
+    return most
+
+
+def _count_numbers(state: Any) -> int:
+    return sum(map(_count_numbers, state)) if isinstance(state, tuple | list) else 1

@@ -16,6 +16,7 @@ from ratelimit_lab.simulation.measures import starts, verdicts
 from ratelimit_lab.views import style
 
 MOST_POINTS = 1000  # in one trace; more slow the page down
+MARK_ROW = 11  # pixels for each verdict's marks
 
 
 def plot_verdicts(
@@ -23,39 +24,69 @@ def plot_verdicts(
 ) -> go.Figure:
     """Each request's verdict over time, for one simulation or a row for each of several by name.
 
-    With `window`, a second panel shows how much reached the service in the last `window` seconds,
-    and `limit` rules a line across it.
+    With `window`, a curve above the verdicts shows how much reached the service in the last
+    `window` seconds, and `limit` rules a line across it.
     """
     named = {"": results} if isinstance(results, pd.DataFrame) else results
-    strip_height, load_height = 24 + 54 * len(named), 190 if window else 0
-    figure = style.figure(height=strip_height + load_height + 100)
-    heights = [strip_height, load_height] if window else [strip_height]
-    make_subplots(len(heights), shared_xaxes=True, row_heights=heights, vertical_spacing=0.04, figure=figure)
-    in_legend = set()
-    for row, (name, result) in enumerate(named.items()):
-        origin = _origin(result)
-        seconds, kinds = (to_microseconds(result["time"]) - origin) / SECOND, verdicts(result)
-        for place, kind in enumerate(style.VERDICT_COLOURS):
-            if len(times := _spaced(seconds[kinds == kind])):
-                figure.add_trace(_marks(kind, times, row + (place - 1) * 0.24, kind not in in_legend), 1, 1)
-                in_legend.add(kind)
+    loads = [_load(result, window) for result in named.values()] if window else []
+    top = max([limit or 1, *(load.max() for load in loads if len(load))])
+    curve_pixels = max(52, 190 // len(named)) if window else 0
+    kinds = {name: verdicts(result) for name, result in named.items()}
+    shown = [kind for kind in style.VERDICT_COLOURS if any((own == kind).any() for own in kinds.values())]
+    marks_pixels = MARK_ROW * len(shown) + 8
+    pixel = top / curve_pixels if window else 1  # in the y axis's units
+    figure = style.figure(height=len(named) * (curve_pixels + marks_pixels + 22) + 90, showlegend=True)
+    make_subplots(len(named), shared_xaxes=True, vertical_spacing=0.1 / len(named), figure=figure)
+    for row, (name, result) in enumerate(named.items(), start=1):
+        seconds = (to_microseconds(result["time"]) - _origin(result)) / SECOND
+        for place, kind in enumerate(shown, start=1):
+            times = _spaced(seconds[kinds[name] == kind])
+            figure.add_trace(_marks(kind, times, -MARK_ROW * place * pixel, in_legend=row == 1), row, 1)
         if window:
-            figure.add_trace(_load(result, origin, window, escape(name), style.SERIES[row % len(style.SERIES)]), 2, 1)
-    labels = [
-        f"<span style='color:{style.SERIES[row % len(style.SERIES)]}'>{escape(name)}</span>" if window else escape(name)
-        for row, name in enumerate(named)
-    ]
-    rows = list(range(len(named)))
-    figure.update_yaxes(tickvals=rows, ticktext=labels, range=[len(named) - 0.5, -0.5], showgrid=False, row=1)
-    for row in rows[1:]:
-        figure.add_hline(row - 0.5, line={"color": style.GRID, "width": 1}, row=1, col=1)
-    figure.update_xaxes(title="time (s)", row=len(heights))
-    if window:
-        figure.update_yaxes(title=f"served in the last {window:g} s", rangemode="tozero", row=2)
-        if limit:
-            line = {"color": style.GREY, "dash": "dash", "width": 1}
-            figure.add_hline(limit, line=line, row=2, col=1, annotation_text=f"limit {limit:g}")
+            figure.add_trace(_curve(loads[row - 1], f"reached the service in the last {window:g} s", row == 1), row, 1)
+        side = {"xref": "paper", "x": 0, "xanchor": "right", "xshift": -8 - 8 * len(f"{top:g}") * bool(window)}
+        figure.add_annotation(
+            text=escape(name), y=0.5, yref=f"y{row if row > 1 else ''} domain", showarrow=False, **side
+        )
+    ticks = sorted({0, limit or top, top}) if window else []
+    figure.update_yaxes(range=[-marks_pixels * pixel, curve_pixels * pixel + 6 * pixel], tickvals=ticks)
+    figure.update_xaxes(showline=True).update_xaxes(title="time (s)", row=len(named))
+    if events := [time for result in named.values() for time in _first_and_last(result)]:
+        margin = (max(events) - min(events)) / 50 or 1
+        figure.update_xaxes(range=[min(events) - margin, max(events) + margin])
+    if window and limit:
+        figure.add_hline(limit, line={"color": style.GREY, "dash": "dash", "width": 1})
+    return figure.update_layout(margin={"l": 50 + 7 * max(map(len, named))})
+
+
+def plot_delays(results: Mapping[str, pd.DataFrame]) -> go.Figure:
+    """How long each admitted request waited, by when it arrived."""
+    figure = style.figure("arrived at (s)", "delay (s)", height=280, showlegend=True)
+    for name, result in results.items():
+        admitted = result[result["allowed"]]
+        seconds = (to_microseconds(admitted["time"]) - _origin(result)) / SECOND
+        delays = _peaks(pd.Series(admitted["delay"].to_numpy(), seconds))
+        figure.add_scatter(x=delays.index.tolist(), y=delays.tolist(), mode="lines", name=escape(name))
     return figure
+
+
+def plot_error_against_memory(table: pd.DataFrame) -> go.Figure:
+    """A labelled point for each row of a table whose two columns are memory and error."""
+    memory, error = table.columns
+    figure = style.figure(f"{memory} (log scale)", error, height=340, margin={"t": 10})
+    figure.add_scatter(
+        x=table[memory].tolist(),
+        y=table[error].tolist(),
+        text=[f"<b>{escape(name)}</b><br>{used} numbers, {over}%" for name, used, over in table.itertuples()],
+        mode="markers+text",
+        textposition="top center",
+        marker={"size": 11},
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    figure.update_yaxes(range=[-0.05 * table[error].max(), 1.25 * table[error].max()])
+    decades = np.log10(table[memory])
+    return figure.update_xaxes(type="log", dtick=1, range=[decades.min() - 0.25, decades.max() + 0.25])
 
 
 def _origin(result: pd.DataFrame) -> int:
@@ -63,10 +94,16 @@ def _origin(result: pd.DataFrame) -> int:
     return 0 if result.empty or result["time"].dtype.kind in "iuf" else int(to_microseconds(result["time"])[0])
 
 
+def _first_and_last(result: pd.DataFrame) -> list[float]:
+    """The first arrival, and the last arrival or start."""
+    seconds = (to_microseconds(result["time"]) - _origin(result)) / SECOND
+    return [seconds[0], (seconds + result["delay"].to_numpy()).max()] if len(seconds) else []
+
+
 def _marks(kind: str, times: NDArray[np.float64], y: float, in_legend: bool) -> go.Scatter:
     return go.Scatter(
-        x=times.tolist(),
-        y=[y] * len(times),
+        x=times.tolist() or [None],  # an empty trace would drop out of the legend
+        y=[y] * len(times) or [None],
         mode="markers",
         marker={"color": style.VERDICT_COLOURS[kind], "symbol": style.VERDICT_SYMBOLS[kind], "size": 7},
         name=kind,
@@ -76,25 +113,36 @@ def _marks(kind: str, times: NDArray[np.float64], y: float, in_legend: bool) -> 
     )
 
 
-def _load(result: pd.DataFrame, origin: int, window: float, name: str, colour: str) -> go.Scatter:
+def _load(result: pd.DataFrame, window: float) -> "pd.Series[Any]":
+    """The cost that reached the service in the last `window` seconds, at each second when that changes."""
     times, costs = starts(result)
-    changes = (
-        pd.Series(np.append(costs, -costs)).groupby(np.append(times, times + microseconds("window", window))).sum()
-    )
-    last_event = max(to_microseconds(result["time"]).max(initial=origin), times.max(initial=origin))
-    load = changes.add(pd.Series({last_event: 0}), fill_value=0).cumsum().loc[:last_event]
-    if len(load) > MOST_POINTS:  # keep each stretch's peak
-        load = load.loc[load.groupby(np.arange(len(load)) * MOST_POINTS // len(load)).idxmax()]
-    seconds: list[Any] = ((load.index - origin) / SECOND).tolist()
+    moments = np.append(times, times + microseconds("window", window))
+    changes = pd.Series(np.append(costs, -costs), (moments - _origin(result)) / SECOND)
+    return _peaks(changes.groupby(level=0).sum().cumsum())
+
+
+def _curve(load: "pd.Series[Any]", name: str, in_legend: bool) -> go.Scatter:
+    seconds = load.index.tolist()
     return go.Scatter(
         x=seconds[:1] + seconds,
         y=[0, *load.tolist()],
         mode="lines",
-        line={"color": colour, "shape": "hv", "width": 2},
+        line={"color": style.ACCENT, "shape": "hv", "width": 1.6},
+        fill="tozeroy",
+        fillcolor="rgba(47, 143, 214, 0.16)",
         name=name,
-        showlegend=False,
-        hovertemplate="%{y} at %{x:.3f} s",
+        legendgroup=name,
+        showlegend=in_legend,
+        hovertemplate="%{y} at %{x:.3f} s<extra></extra>",
     )
+
+
+def _peaks(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The series, or if it is too long to draw, the highest point of each stretch."""
+    if len(series) <= MOST_POINTS:
+        return series
+    stretches = np.arange(len(series)) * MOST_POINTS // len(series)
+    return series.take(series.reset_index(drop=True).groupby(stretches).idxmax().to_numpy())
 
 
 def _spaced(times: NDArray[np.float64]) -> NDArray[np.float64]:

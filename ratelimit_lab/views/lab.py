@@ -81,14 +81,14 @@ class Lab(Card):
             self._problem.value = f"<div class='rl-error' role='alert'>{message}</div>"
         else:
             self.error, self._problem.value = None, ""
-        self._checklist.value = "".join(_goal_html(goal, goal.text in self.reached) for goal in self.goals)
+        self._checklist.value = "".join(goal_html(goal, goal.text in self.reached) for goal in self.goals)
 
     def _on_button(self, _player: Player, message: dict[str, Any], _buffers: object) -> None:
         self.sent = sorted([*self.sent, message["time"]]) if message["button"] == "send" else []
         self.refresh()
 
 
-def _goal_html(goal: Goal, reached: bool) -> str:
+def goal_html(goal: Goal, reached: bool) -> str:
     lesson = f" <span class='rl-lesson'>{escape(goal.lesson)}</span>" if reached else ""
     state, tick = ("reached", "✓") if reached else ("open", "")
     return (

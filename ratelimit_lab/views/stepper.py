@@ -10,7 +10,7 @@ import ipywidgets as widgets
 
 from ratelimit_lab.stores.races import Client, Command, Race, Run, every_order, play
 from ratelimit_lab.stores.scratch import Contents, Scratch
-from ratelimit_lab.views.lab import Goal, _goal_html
+from ratelimit_lab.views.lab import Goal, goal_html
 from ratelimit_lab.views.redis_keys import RedisCard, button, contents_html
 
 LABELS = {"A": "Step A", "a": "Crash A", "B": "Step B", "b": "Crash B"}
@@ -58,7 +58,7 @@ class Stepper(RedisCard):
         for move in LABELS:
             self.buttons[move].disabled = move not in run.next_moves
         self.reached |= bool(self._goal.reached(run))
-        goal = _goal_html(self._goal, self.reached) if self._goal.text else ""
+        goal = goal_html(self._goal, self.reached) if self._goal.text else ""
         return f"{_recipe_html(self.race, run)}{_diagram_html(run)}{_verdict_html(run, note)}{goal}"
 
     def _first_broken_order(self) -> tuple[str, str]:

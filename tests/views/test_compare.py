@@ -27,4 +27,4 @@ def test_a_large_chart_is_thinned_and_keeps_its_peak():
 
 
 def test_a_name_stays_text_and_no_traffic_is_fine():
-    assert "&lt;b&gt;" in compare({"<b>": RULES[0]}, []).figure.layout.yaxis.ticktext[0]
+    assert "&lt;b&gt;" in compare({"<b>": RULES[0]}, []).figure.layout.annotations[0].text

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: lab test lint notebooks bench
+
+lab: .venv/has-course  # options go in ARGS, as in: make lab ARGS=--no-browser
+	PATH="$(CURDIR)/$(BIN):$$PATH" ratelimit-lab notebooks $(ARGS)
+
+test: .venv/has-test
+	$(BIN)/python -m pytest --nbval --nbval-current-env $(ARGS)
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+notebooks: .venv/has-test
+	$(BIN)/python -m tools.build_notebooks $(ARGS)
+
+bench: .venv/has-test .venv/has-bench
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+.venv/has-course: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "This needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/has-%: .venv/has-course
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	touch $@

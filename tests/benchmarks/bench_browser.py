@@ -1,0 +1,122 @@
+"""Sliders, animation and Run All, in real JupyterLab."""
+
+import time
+from statistics import median
+
+import nbformat
+
+from ratelimit_lab.launch import course_folder
+from tests.benchmarks.timing import Row
+from tools.build_notebooks import METADATA
+from tools.jupyterlab import jupyterlab
+
+BASELINE = """
+import plotly.graph_objects as go
+from ipywidgets import interact
+arrivals = traffic.poisson(25, 20)
+
+@interact(rate=(1, 10))
+def draw(rate):
+    result = simulate(TokenBucket(rate, 8), arrivals)
+    go.Figure(go.Scatter(x=result.time, y=result.allowed.astype(int), mode="markers")).show()
+"""
+ALGORITHMS = ["FixedWindow", "SlidingLog", "SlidingCells", "SlidingCounter", "TokenBucket", "LeakyBucket", "GCRA", "AllOf"]
+ALGORITHMS += ["GuavaRateLimiter", "NginxLimitReq"]
+
+# Milliseconds from a key press on the first slider to the frame after the new picture is drawn.
+NUDGE = """async (box, key) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const shown = () => box.querySelector('.rl-player')?.dataset.revision ?? box.querySelector('.scatterlayer .point');
+    const before = shown(), started = performance.now();
+    box.querySelector('.noUi-handle').dispatchEvent(new KeyboardEvent('keydown', {key}));
+    while (!shown() || shown() === before) {
+        if (performance.now() - started > 20000) throw new Error('the slider changed nothing');
+        await frame();
+    }
+    return performance.now() - started;
+}"""
+FRAME_TIME = """async () => {
+    const frame = () => new Promise(requestAnimationFrame), started = await frame();
+    for (let count = 1; count < 120; count++) await frame();
+    return ((await frame()) - started) / 120;
+}"""
+LAST_REPAINT = """async box => {
+    const started = performance.now();
+    let last = started;
+    new MutationObserver(() => (last = performance.now())).observe(box, {subtree: true, attributeFilter: ['data-revision']});
+    await new Promise(done => setTimeout(done, 2000));
+    return last - started;
+}"""
+
+
+def repaint(box):
+    box.scroll_into_view_if_needed()
+    at_top = box.locator(".noUi-handle").first.evaluate("knob => knob.ariaValueNow === knob.ariaValueMax")
+    times = []
+    for key in ["ArrowLeft", "ArrowRight"][:: 1 if at_top else -1] * 8:
+        box.page.wait_for_timeout(120)
+        times.append(box.evaluate(NUDGE, key))
+    return median(times[1:])
+
+
+def frame_time(card):
+    if not card.locator(".rl-play").is_visible():
+        return 0
+    card.locator(".rl-play").click()
+    milliseconds = card.evaluate(FRAME_TIME)
+    card.locator(".rl-play").click()
+    return milliseconds
+
+
+def after_fast_drag(card):
+    card.locator(".noUi-handle").nth(1).hover()
+    track, mouse = card.locator(".noUi-base").nth(1).bounding_box(), card.page.mouse
+    mouse.down()
+    for side in (1, 0, 1, 0, 1):
+        mouse.move(track["x"] + side * track["width"], track["y"], steps=12)
+    mouse.up()
+    return card.evaluate(LAST_REPAINT)
+
+
+def running(lab, cells):
+    cells = [nbformat.v4.new_code_cell(f"from ratelimit_lab import *\n{cell}") for cell in cells]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), lab.folder / "bench.ipynb")
+    notebook = lab.open("bench.ipynb", reduced_motion="reduce")
+    notebook.run_all()
+    return notebook
+
+
+def rows():
+    with jupyterlab(course_folder()) as lab:
+        notebook = running(lab, [BASELINE])
+        baseline = repaint(notebook.cell(0))
+        notebook.close()
+        frame_times = []
+
+        def slider_row(what, card, **target):
+            row = Row(f"slider: {what}", repaint(card), "ms", **target or {"beside": "interact", "theirs": baseline})
+            row.times_better = None if target else 4
+            frame_times.append(frame_time(card))
+            return row
+
+        for count, target in [(500, {}), (50_000, {"at_most": 150})]:
+            notebook = running(lab, [f"playground({name}, traffic.poisson({count / 20}, 20))" for name in ALGORITHMS])
+            for index, name in enumerate(ALGORITHMS):
+                yield slider_row(f"{name}, {count:,} arrivals", notebook.cell(index), **target)
+            drag = after_fast_drag(notebook.cell(ALGORITHMS.index("TokenBucket")))
+            yield Row(f"last repaint after a fast drag, {count:,} arrivals", drag, "ms")
+            notebook.close()
+
+        timed = set()
+        for path in sorted([*lab.folder.glob("[01]*.ipynb"), *lab.folder.glob("interview/*.ipynb")]):
+            notebook = lab.open(path.relative_to(lab.folder).as_posix(), reduced_motion="reduce")
+            started = time.perf_counter()
+            notebook.command("notebook:run-all-cells")
+            yield Row(f"Run All: {path.stem}", time.perf_counter() - started, "s", at_most=10)
+            notebook.wait_until_drawn()
+            for card in notebook.page.locator(".rl-card:has(.rl-player):has(.noUi-handle)").all():
+                if (title := card.locator(".rl-title").first.inner_text()) not in timed:
+                    timed.add(title)
+                    yield slider_row(f"“{title}” in {path.stem}", card)
+            notebook.close()
+        yield Row("a frame of the slowest animation (60 fps is 16.7 ms)", max(frame_times), "ms", at_most=17)
