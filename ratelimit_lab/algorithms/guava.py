@@ -37,7 +37,8 @@ class GuavaRateLimiter(Rule[Account]):
 
     def stored(self, state: Account, now: int) -> float:
         stored, next_free = state
-        return min(self.max_stored, stored + (now - next_free) / self.refill_gap) if now > next_free else stored
+        idle = max(0, now - next_free)
+        return min(self.max_stored, stored + idle / self.refill_gap)
 
     def wait(self, state: Account, now: int, cost: int) -> int:
         return 0  # only a timeout refuses, and the cost plays no part in that

@@ -33,7 +33,8 @@ class NginxLimitReq(Rule[Zone]):
     def excess(self, state: Zone, now: int) -> int:
         """The excess that a request arriving now would make."""
         excess, then = state
-        return max(0, excess - self.drain * (now // MILLISECOND - then) // 1000 + REQUEST)
+        drained = self.drain * (now // MILLISECOND - then) // 1000
+        return max(0, excess - drained + REQUEST)
 
     def down_to(self, state: Zone, target: int) -> int:
         """The time from which a request makes an excess of `target` at most."""
@@ -46,7 +47,8 @@ class NginxLimitReq(Rule[Zone]):
     def queue_time(self, state: Zone, now: int) -> int:
         if self.nodelay:
             return 0
-        return max(0, self.excess(state, now) - self.delay * REQUEST) * 1000 // self.drain * MILLISECOND
+        ahead = max(0, self.excess(state, now) - self.delay * REQUEST)
+        return ahead * 1000 // self.drain * MILLISECOND
 
     def wait_within(self, state: Zone, now: int, cost: int, max_delay: int) -> int:
         if self.nodelay:

@@ -32,6 +32,7 @@ package.loaded.ratelimit = admit_or_refuse
 # There too, or in one server or location:
 access_by_lua_block { require("ratelimit")() }
 """)
+OUTLINE = CONFIG.substitute(limit="{ ... }", ask_redis="...")
 
 
 def lua_config(

@@ -73,10 +73,11 @@ def prepare(folder: Path, snippet: str, modules: Sequence[str] = ()) -> list[str
     return [require_nginx(), "-p", f"{folder}/", "-c", "nginx.conf", *own_log]
 
 
-def check_config(snippet: str) -> None:
+def check_config(snippet: str, modules: Sequence[str] = ()) -> None:
     """Run `nginx -t` on directives for the `http` block. A ValueError gives nginx's reason for rejecting them."""
     with tempfile.TemporaryDirectory(prefix="ratelimit-lab-nginx-") as folder:
-        done = subprocess.run([*prepare(Path(folder), snippet), "-t"], capture_output=True, text=True, timeout=30)
+        command = prepare(Path(folder), snippet, modules)
+        done = subprocess.run([*command, "-t"], capture_output=True, text=True, timeout=30)
     if done.returncode:
         raise ValueError(f"nginx rejects this config: {complaint(done.stderr)}")
 

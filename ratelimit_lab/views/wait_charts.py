@@ -59,7 +59,7 @@ def plot_servers(experiment: Experiment) -> go.Figure:
             marker=_marker(kind, size=12),
             name=kind,
         )
-    figure.update_yaxes(range=[1.4, -0.7])
+    figure.update_xaxes(range=[0.5, len(answers) + 0.5]).update_yaxes(range=[1.4, -0.7])
     return _labelled(figure, experiment, f"{admitted.sum()} of {len(answers)} admitted")
 
 

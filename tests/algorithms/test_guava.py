@@ -38,7 +38,7 @@ def test_fresh_traffic_gets_the_same_answers_from_the_real_guava():
         assert guava_model_answers(scenario) == guava_answers(scenario)
 
 
-def test_warming_up_never_ends_for_a_client_that_polls_at_the_rate():
+def test_warming_up_drags_on_for_a_client_that_polls_at_the_rate():
     assert simulate(GuavaRateLimiter(10, warmup=5), traffic.steady(10, 60), max_delay=0).allowed.sum() == 228
 
 

@@ -17,6 +17,7 @@ from ratelimit_lab import (
     TokenBucket,
 )
 from ratelimit_lab.nginx.lua import HOW_TO_INSTALL, MODULES, has_lua, lua_config
+from ratelimit_lab.nginx.program import check_config
 from ratelimit_lab.nginx.server import LOOPBACK, PrivateNginx
 from ratelimit_lab.stores.server import open_redis
 from tests.needs import missing, program
@@ -60,6 +61,11 @@ def test_every_algorithm_fits_in_one_config(redis):
     windows = [kind(9, HOUR) for kind in (FixedWindow, SlidingLog, SlidingCells, SlidingCounter)]
     with nginx(AllOf(*windows, FIVE, Shared(GCRA(1, 2, per=HOUR))), redis.url) as server:
         assert [server.get().status for _ in range(3)] == [200, 200, 429]
+
+
+def test_nginx_checks_the_config_without_asking_redis(redis):
+    check_config(lua_config(FIVE, redis.url), MODULES)
+    assert redis.client.dbsize() == 0
 
 
 def test_a_leaky_bucket_holds_requests_back(redis):

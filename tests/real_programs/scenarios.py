@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from ratelimit_lab import AllOf, ConcurrencyLimit, GuavaRateLimiter, Limiter, NginxLimitReq, Shared, simulate
-from ratelimit_lab.nginx.program import nginx_version
+from ratelimit_lab.nginx.program import module_file, nginx_version
 from tests.real_programs import guava_oracle, nginx_oracle
 
 
@@ -119,6 +119,7 @@ def report(name, scenarios, real, model):
 if __name__ == "__main__":
     seeds = [f"{sys.argv[1]}-{n}" for n in range(500)]
     report("Guava", guava_oracle.record([random_guava(s, 400) for s in seeds]), guava_answers, guava_model_answers)
-    for name, count, slots in (("limit_req", 100, False), ("limit_conn", 20, True)):
+    has_echo = module_file("ngx_http_echo_module").exists()
+    for name, count, slots in [("limit_req", 100, False), *[("limit_conn", 20, True)] * has_echo]:
         batch = [nginx_oracle.record(random_nginx(seed, 200, slots)) for seed in seeds[:count]]
         report(f"nginx {nginx_version()} {name}", batch, nginx_answers, nginx_model_answers)

@@ -59,7 +59,7 @@ class GuavaMechanism(Mechanism):
                 and run.refused > run.admitted
             ),
             {"traffic": "steady", "rate": 10, "load": 10, "warmup": 5, "timeout": 0},
-            "Refused calls warm nothing up, and in each gap between calls the limiter cools down again.",
+            "Refused calls warm nothing up, and each idle moment undoes some of the warming.",
         ),
     )
 

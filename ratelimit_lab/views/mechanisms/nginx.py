@@ -24,8 +24,8 @@ class NginxMechanism(Mechanism):
             "burst decides who gets in. nodelay changes only when they start.",
         ),
         Goal(
-            "Admit every request of the bursts, yet keep every second within the rate.",
-            lambda run: run.traffic == "bursts" and not run.refused and run.peak(0.99) <= per_second(run.rule),
+            "Admit every request of the bursts, and pass them all on evenly spaced.",
+            lambda run: run.traffic == "bursts" and not (run.refused or run.rule.nodelay or run.rule.delay),
             {"burst": 9},
             "Without nodelay it is a leaky queue: the service sees an even stream, and the clients pay in waiting.",
         ),
@@ -43,7 +43,7 @@ class NginxMechanism(Mechanism):
         delay, nodelay = slider("delay (requests)", 0, 0, 20), picker("nodelay", [("off", False), ("on", True)])
         widgets.dlink((nodelay, "value"), (delay, "disabled"))
         return {
-            "rate": slider("rate (r/s)", 3, 1, 20),
+            "rate": slider("rate (r/s)", 2, 1, 20),
             "burst": slider("burst (requests)", 5, 0, 20),
             "delay": delay,
             "nodelay": nodelay,

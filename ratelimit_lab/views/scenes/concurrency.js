@@ -28,7 +28,9 @@ const scene = stage((pen, data, now) => {
     116 + (Math.floor(slot / columns) - (rows - 1) / 2) * pitch,
   ];
 
-  for (let slot = 0; slot < slots; slot++) pen.circle(...place(slot), radius, { stroke: pen.soft, dash: [2, 4], alpha: 0.6 });
+  for (let slot = 0; slot < slots; slot++) {
+    pen.circle(...place(slot), radius, { stroke: pen.soft, dash: [2, 4], alpha: 0.6 });
+  }
   drawLane(pen, data, now);
   for (const { start, end, slot } of data.seats) {
     if (start > now || end <= now || slot >= slots) continue;
@@ -41,6 +43,8 @@ const scene = stage((pen, data, now) => {
 
   const slow = takes(data, now) > data.takes.seconds[0];
   const apart = Math.min(110, pen.width / 4);
-  drawReading(pen, `${Math.round(gauge(data, "level", now))} of ${number(data.top)}`, "slots in use", centre - apart, 18);
-  drawReading(pen, `${number(takes(data, now), 2)} s`, slow ? "each: a slow spell" : "each request", centre + apart, 18, "center", slow ? pen.ink : pen.soft);
+  const inUse = Math.round(gauge(data, "level", now));
+  const [label, colour] = slow ? ["each: a slow spell", pen.ink] : ["each request", pen.soft];
+  drawReading(pen, `${inUse} of ${number(data.top)}`, "slots in use", centre - apart, 24);
+  drawReading(pen, `${number(takes(data, now), 2)} s`, label, centre + apart, 24, "center", colour);
 });

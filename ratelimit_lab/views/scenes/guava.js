@@ -2,11 +2,15 @@
 
 const FLOOR = 146; // the y on which both stand
 
+const readingsAt = (data) => (data.warmup ? 26 : 46); // the warm-up curve needs the room
+
 function drawDebt(pen, data, now, left, right) {
   const debt = gauge(data, "level", now);
   const x = (seconds) => mix(right, left, seconds / data.top);
   const y = FLOOR - 15;
-  drawReading(pen, `${debt.toFixed(1)} s`, pen.narrow ? "debt" : "debt: the next caller waits this long", (left + right) / 2, 24, "center", debt > 0 ? pen.colours.delayed : pen.soft);
+  const label = pen.narrow ? "debt" : "debt: the next caller waits this long";
+  const colour = debt > 0 ? pen.colours.delayed : pen.soft;
+  drawReading(pen, `${debt.toFixed(debt < 100 ? 1 : 0)} s`, label, (left + right) / 2, readingsAt(data), "center", colour);
   pen.rect(left, y - 15, right - left, 30, { radius: 5, stroke: pen.faint });
   pen.rect(x(debt), y - 15, right - x(debt), 30, { radius: 5, fill: pen.colours.delayed, alpha: 0.25 });
   const step = roundStep(data.top, Math.max(2, (right - left) / 60));
@@ -27,10 +31,11 @@ function drawFreePermits(pen, data, stored, left, right) {
   for (let permit = 0; permit < count; permit++) {
     const x = (left + right) / 2 + (permit - (count - 1) / 2) * pitch;
     const share = clamp(filled - permit);
-    pen.circle(x, FLOOR - 15, pitch * 0.4, share < 1 ? { stroke: pen.faint, dash: [2, 3] } : { fill: pen.colours.accent });
-    if (share < 1) pen.pie(x, FLOOR - 15, pitch * 0.4, share, { fill: pen.colours.accent, alpha: 0.4 });
+    pen.circle(x, FLOOR - 15, pitch * 0.4, { stroke: pen.soft, dash: [2, 3], alpha: 0.6 });
+    pen.pie(x, FLOOR - 15, pitch * 0.4, share, { fill: pen.colours.accent, alpha: share < 1 ? 0.4 : 1 });
   }
-  pen.text(pen.narrow ? "free to spend" : "at most one second's worth, free to spend", (left + right) / 2, FLOOR + 12, { size: 11 });
+  const label = pen.narrow ? "free to spend" : "at most one second's worth, free to spend";
+  pen.text(label, (left + right) / 2, FLOOR + 12, { size: 11 });
 }
 
 /** The price of a permit against how many are stored. The area under it is the time to spend them. */
@@ -40,12 +45,14 @@ function drawWarmUp(pen, data, stored, left, right) {
   const price = (permits) => valueAt(corners, [gap, gap, coldGap], permits);
   const x = (permits) => mix(left, right, permits / data.maxStored);
   const point = (permits) => [x(permits), FLOOR - (84 * price(permits)) / coldGap];
-  const under = (permits) => [[left, FLOOR], ...corners.map((corner) => point(Math.min(corner, permits))), [x(permits), FLOOR]];
+  const upTo = (permits) => corners.map((corner) => point(Math.min(corner, permits)));
+  const under = (permits) => [[left, FLOOR], ...upTo(permits), [x(permits), FLOOR]];
   pen.path(under(data.maxStored), { fill: pen.faint, alpha: 0.4 });
   pen.path(under(stored), { fill: pen.colours.accent, alpha: 0.35 });
   pen.path(corners.map(point), { stroke: pen.colours.accent, width: 2 });
   pen.circle(...point(stored), 5, { fill: pen.colours.accent, stroke: pen.paper, width: 2 });
-  pen.text(`${number(price(stored), 2)} s a permit`, left, FLOOR - 62, { align: "left", colour: pen.ink, bold: true });
+  const label = `${number(price(stored), 2)} s ${pen.narrow ? "each" : "a permit"}`;
+  pen.text(label, left, FLOOR - 62, { align: "left", colour: pen.ink, bold: true });
   pen.text("warm: 0", left, FLOOR + 12, { size: 11, align: "left" });
   pen.text(`cold: ${number(data.maxStored)}`, right, FLOOR + 12, { size: 11, align: "right" });
 }
@@ -57,7 +64,7 @@ const scene = stage((pen, data, now) => {
   const reach = Math.min(centre - 18, 400);
   const [left, right] = [centre + (pen.narrow ? 22 : 44), centre + reach];
   const stored = gauge(data, "stored", now);
-  drawReading(pen, stored.toFixed(1), "stored permits", (left + right) / 2, 24);
+  drawReading(pen, stored.toFixed(1), "stored permits", (left + right) / 2, readingsAt(data));
   (data.warmup ? drawWarmUp : drawFreePermits)(pen, data, stored, left, right);
   drawLane(pen, data, now);
   drawDebt(pen, data, now, centre - reach, centre - 4);

@@ -1,6 +1,6 @@
 // burst + 1 places, which drain to the right. Where a new request lands decides its verdict.
 
-const PLACES = { y: 92, height: 40 };
+const PLACES = { y: 100, height: 40 };
 
 /** A bracket over part of the row, named for what happens to a request that lands there. */
 function drawRegion(pen, kind, label, left, right, align = "center") {
@@ -15,7 +15,7 @@ const scene = stage((pen, data, now) => {
   const { y, height } = PLACES;
   const { top: places, atOnce, rate } = data;
   const excess = gauge(data, "level", now);
-  const pitch = Math.min(64, (pen.width - (pen.narrow ? 70 : 150)) / (places + 1));
+  const pitch = Math.min(64, (pen.width - (pen.narrow ? 88 : 150)) / (places + 1));
   const right = pen.width / 2 + (pitch * (places + 1)) / 2;
   const x = (place) => right - place * pitch;
 
@@ -39,7 +39,8 @@ const scene = stage((pen, data, now) => {
   const place = (seconds) => [x(atOnce - 0.5 + seconds * rate), y + height / 2];
   const waiting = drawWaiting(pen, data, now, place, clamp(pitch * 0.3, 3, 8));
   const apart = Math.min(150, pen.width / 3);
-  drawReading(pen, number(waiting), "waiting", pen.width / 2 - apart, 18, "center", waiting ? pen.colours.delayed : pen.soft);
-  drawReading(pen, excess.toFixed(1), "excess", pen.width / 2, 18);
-  drawReading(pen, number(rate), "drain a second", pen.width / 2 + apart, 18, "center", pen.soft);
+  const colour = waiting ? pen.colours.delayed : pen.soft;
+  drawReading(pen, number(waiting), "waiting", pen.width / 2 - apart, 24, "center", colour);
+  drawReading(pen, excess.toFixed(1), "excess", pen.width / 2, 24);
+  drawReading(pen, number(rate), "drain a second", pen.width / 2 + apart, 24, "center", pen.soft);
 });
