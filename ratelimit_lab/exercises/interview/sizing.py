@@ -17,7 +17,7 @@ class Sizing:
     requests: float = 1_000_000  # a second
     users: float = 100_000_000
     lifetime: float = 60  # seconds from a key's last use until it expires
-    key_bytes: float = 100
+    key_bytes: float = 200  # about what one of RedisLimiter's buckets takes in Redis 7
     shard_calls: float = 100_000  # a second, flat out
     hot_share: float = 0  # of all requests, on the hottest key
     batch: float = 1  # tokens that a gateway takes from that key in one call

@@ -7,8 +7,8 @@ from ratelimit_lab.exercises.interview.sizing import GIGABYTE, Sizing
 
 def test_the_figures_of_the_strong_answer():
     plan = Sizing()
-    assert (plan.shards, plan.keys, plan.memory) == (20, 60_000_000, 6 * GIGABYTE)
-    assert (plan.shards_for_memory, plan.usual_load, plan.hottest_load) == (1, 0.5, 0.5)
+    assert (plan.shards, plan.keys, plan.memory) == (20, 60_000_000, 12 * GIGABYTE)
+    assert (plan.shards_for_memory, plan.usual_load, plan.hottest_load) == (2, 0.5, 0.5)
 
 
 def test_there_are_never_more_keys_than_users():

@@ -1,0 +1,205 @@
+"""The mock interview in a notebook: a sealed card for each part, all on one clock."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from ratelimit_lab.algorithms.units import whole
+from ratelimit_lab.exercises import Exercise, Result
+from ratelimit_lab.exercises.interview.mock import MINUTES, Interview
+from ratelimit_lab.exercises.interview.questions import Choice, Item
+from ratelimit_lab.views.interview.pages import weak_answer
+from ratelimit_lab.views.interview.parts import Panel, button, rendered
+from ratelimit_lab.views.interview.quiz import Deck
+from ratelimit_lab.views.interview.scorecard import scorecard_html
+from ratelimit_lab.views.interview.timer import Timer
+
+Contents = Callable[[], list[widgets.Widget]]
+
+
+class Stage(Panel):
+    """Shows `contents()`, and again whenever `state()` has changed."""
+
+    def __init__(self, title: str, timer: Timer | None, state: Callable[[], object], contents: Contents) -> None:
+        super().__init__(title, [timer] if timer else [])
+        self.timer, self._state, self._contents = timer, state, contents
+        self._shown: object = ...
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.timer:
+            self.timer.refresh()
+        if (state := self._state()) != self._shown:
+            self._shown = state
+            self.show(*self._contents())
+
+
+class MockInterview:
+    """The cards of an Interview. It holds all the progress, so any card can be made again."""
+
+    def __init__(self, interview: Interview) -> None:
+        self.interview = interview
+        self._stages: list[Stage] = []
+        self._draft = ""
+
+    def clock(self) -> Stage:
+        title = f"Mock interview {self.interview.seed}"
+        return self._keep(Stage(title, Timer(self.interview, pinned=True), lambda: None, list))
+
+    def questions(self) -> Stage:
+        interview = self.interview
+        return self._part("Questions", lambda: [Deck("Questions", interview.items, interview.picks, self._answered)])
+
+    def coding(self) -> Stage:
+        return self._part("Coding", lambda: [_task(self.interview.tasks["Coding"])])
+
+    def rule_change(self) -> Stage:
+        reason = f"> “{self.interview.change.reason}”\n\n"
+        return self._part("Rule change", lambda: [_task(self.interview.tasks["Rule change"], reason)])
+
+    def bug_hunt(self) -> Stage:
+        return self._part("Bug hunt", lambda: [_task(self.interview.hunt)])
+
+    def design(self) -> Stage:
+        return self._part("Design", self._design, lambda: self.interview.design_answer)
+
+    def scorecard(self) -> Stage:
+        interview = self.interview
+
+        def contents() -> list[widgets.Widget]:
+            if interview.finished:
+                return [rendered(scorecard_html(interview), "html")]
+            finish = button("Stop the clock and see my score", lambda: self._do(interview.finish))
+            finish.disabled = not interview.spent
+            return [finish]
+
+        def state() -> object:
+            return bool(interview.spent), interview.finished and interview.score
+
+        return self._keep(Stage("Scorecard", Timer(interview), state, contents))
+
+    def check_code(self, answer: Any) -> Result:
+        return self._submit("Coding", answer)
+
+    def check_change(self, answer: Any) -> Result:
+        return self._submit("Rule change", answer)
+
+    def expose(self, requests: Iterable[Any] | None) -> Result:
+        return self._submit("expose", requests)
+
+    def check_mend(self, answer: Any) -> Result:
+        return self._submit("mend", answer)
+
+    def _part(self, part: str, contents: Contents, state: Callable[[], object] = lambda: None) -> Stage:
+        interview = self.interview
+
+        def sealed_or_open() -> list[widgets.Widget]:
+            if part in interview.spent:
+                return contents()
+            if interview.finished:
+                return [rendered("The interview ended before this part was opened.")]
+            label = "Open this part" if interview.spent else "Start the clock and open this part"
+            return [button(label, lambda: self._do(lambda: interview.turn_to(part)))]
+
+        def progress() -> object:
+            return state() if part in interview.spent else (bool(interview.spent), interview.finished)
+
+        return self._keep(Stage(f"{part}: {MINUTES[part]} minutes", None, progress, sealed_or_open))
+
+    def _design(self) -> list[widgets.Widget]:
+        interview, asked = self.interview, self.interview.follow_up
+        question = rendered(f"You have drawn gateways that share their counts in Redis.\n\n> “{asked.question}”")
+        if not interview.design_answer:
+            return [question, *self._answer_box()]
+        ticks = [
+            widgets.Checkbox(number in interview.points_made, description=point.replace("`", ""), indent=False)
+            for number, point in enumerate(asked.strong)
+        ]
+
+        def mark(_change: object) -> None:
+            self._do(lambda: interview.mark_design(number for number, tick in enumerate(ticks) if tick.value))
+
+        for tick in ticks:
+            tick.observe(mark, "value")
+        yours = widgets.HTML(f"<div class='rl-yours'>{escape(interview.design_answer)}</div>")
+        advice = widgets.HTML("<b>A strong answer makes these points. Tick each one that yours made.</b>")
+        return [question, yours, advice, *ticks, widgets.HTML(f"For contrast:{weak_answer(asked)}")]
+
+    def _answer_box(self) -> list[widgets.Widget]:
+        box = widgets.Textarea(self._draft, rows=6, placeholder="Say your answer aloud, then note its main points.")
+        box.observe(lambda change: setattr(self, "_draft", change.new), "value")
+        problem = widgets.HTML(_dom_classes=["rl-quiet-if-empty"])
+
+        def hand_in() -> None:
+            try:
+                self._do(lambda: self.interview.hand_in_design(box.value))
+            except ValueError as error:
+                problem.value = f"<div class='rl-error' role='alert'>{escape(str(error))}</div>"
+
+        return [box, problem, button("Hand it in and compare", hand_in)]
+
+    def _answered(self, item: Item, choice: Choice) -> None:
+        self._do(lambda: self.interview.answer(item, choice))
+
+    def _submit(self, name: str, answer: Any) -> Result:
+        result = self.interview.submit(name, answer)
+        self._refresh()
+        return result
+
+    def _do(self, action: Callable[[], None]) -> None:
+        action()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        for stage in self._open_stages():
+            stage.refresh()
+
+    def _keep(self, stage: Stage) -> Stage:
+        self._stages = [*self._open_stages(), stage]
+        return stage
+
+    def _open_stages(self) -> list[Stage]:
+        return [stage for stage in self._stages if stage.comm is not None]
+
+
+def mock_interview(seed: int = 0) -> MockInterview:
+    """The interview that `seed` draws. Within one kernel a seed resumes, so running its cell again loses nothing."""
+    return _resumed(whole("seed", seed, least=0))
+
+
+def example_scorecard() -> Stage:
+    """The scorecard of a scripted run: two questions missed, a slip mended, and the changed rules got wrong."""
+    now = 0.0
+    run = Interview(1004, clock=lambda: now)
+    run.turn_to("Questions")
+    for number, item in enumerate(run.items):
+        run.answer(item, next(choice for choice in item.choices if choice.right == (number % 3 > 0)))
+    now += 6 * 60
+    for part, minutes in ("Coding", 9), ("Rule change", 16):
+        run.turn_to(part)
+        run.submit(part, run.tasks[part].wrong_answer(run.tasks[part].mistakes[0]))
+        if part == "Coding":
+            run.submit(part, run.tasks[part].reference)
+        now += minutes * 60
+    run.turn_to("Bug hunt")
+    run.submit("expose", run.hunt.exposed_by)
+    run.submit("mend", run.hunt.reference)
+    now += 7 * 60
+    run.turn_to("Design")
+    run.hand_in_design("Two of the three points.")
+    run.mark_design([0, 1])
+    now += 6 * 60
+    run.finish()
+    return Stage("An example scorecard", Timer(run), lambda: None, lambda: [rendered(scorecard_html(run), "html")])
+
+
+@cache
+def _resumed(seed: int) -> MockInterview:
+    return MockInterview(Interview(seed))
+
+
+def _task(exercise: Exercise, preface: str = "") -> widgets.Widget:
+    return rendered(f"{preface}{exercise.brief}\n\nCopy this to start from:\n\n```python\n{exercise.starter}```")

@@ -1,0 +1,136 @@
+import pytest
+
+from ratelimit_lab import exercises
+from ratelimit_lab.exercises import Status
+from ratelimit_lab.exercises.interview.chapters import CHAPTERS
+from ratelimit_lab.exercises.interview.mock import CHANGES, LENGTH, MINUTES, Interview
+
+
+class Clock:
+    now = 1000.0
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def interview(clock):
+    return Interview(3, clock)
+
+
+def pick(interview, item, right=True):
+    interview.answer(item, next(choice for choice in item.choices if choice.right == right))
+
+
+def drawn(seed):
+    interview = Interview(seed)
+    return tuple(interview.items), interview.change, interview.hunt.name, interview.follow_up.question
+
+
+def test_it_lasts_45_minutes_and_is_marked_out_of_20():
+    assert LENGTH == 45 * 60
+    for seed in range(60):
+        interview = Interview(seed)
+        assert interview.score == (0, 20)
+        assert {mark.part for mark in interview.marks.values()} == set(MINUTES)
+        assert {mark.chapter for mark in interview.marks.values()} <= set(CHAPTERS)
+
+
+def test_a_seed_fixes_the_interview_and_seeds_differ():
+    papers = [drawn(seed) for seed in range(40)]
+    assert papers[7] == drawn(7)
+    assert len(set(papers)) == 40
+    assert {change for _, change, _, _ in papers} == set(CHANGES)
+
+
+@pytest.mark.parametrize("change", CHANGES, ids=lambda change: change.after)
+def test_the_first_answer_does_not_survive_the_change(change):
+    assert not exercises.get(change.after).examine(exercises.get(change.before).reference).passed
+
+
+def test_a_perfect_interview(interview):
+    for part in MINUTES:
+        interview.turn_to(part)
+    for item in interview.items:
+        pick(interview, item)
+    for part, task in interview.tasks.items():
+        assert interview.submit(part, task.reference).passed
+    assert interview.submit("expose", interview.hunt.exposed_by).passed
+    assert interview.submit("mend", interview.hunt.reference).passed
+    interview.hand_in_design("notes")
+    interview.finish()
+    interview.mark_design([0, 1, 2])
+    assert (interview.score, interview.to_reread()) == ((20, 20), [])
+
+
+def test_the_clock_runs_from_the_first_part_to_the_finish(interview, clock):
+    clock.now += 500
+    assert interview.elapsed == 0
+    for part, seconds in ("Questions", 100), ("Coding", 30):
+        interview.turn_to(part)
+        clock.now += seconds
+    interview.finish()
+    clock.now += 500
+    interview.turn_to("Design")
+    assert (interview.spent, interview.current) == ({"Questions": 100, "Coding": 30}, None)
+
+
+def test_a_sealed_part_is_not_graded(interview):
+    result = interview.submit("Coding", interview.tasks["Coding"].reference)
+    assert (result.status, result.headline) == (Status.NOT_ATTEMPTED, "Open this part first.")
+    assert interview.score == (0, 20)
+
+
+def test_a_mistake_is_named_until_it_is_mended_and_right_stays_right(interview):
+    task, mark = interview.tasks["Coding"], interview.marks["Coding"]
+    wrong = task.wrong_answer(task.mistakes[0])
+    interview.turn_to("Coding")
+    interview.submit("Coding", ...)
+    interview.submit("Coding", wrong)
+    assert (mark.earned, mark.tries, mark.note) == (0, 1, task.mistakes[0].name)
+    interview.submit("Coding", task.reference)
+    assert not interview.submit("Coding", wrong).passed
+    assert (mark.earned, mark.tries, mark.note) == (4, 2, "")
+
+
+def test_only_the_first_pick_counts(interview):
+    pick(interview, interview.items[0], right=False)
+    pick(interview, interview.items[0])
+    assert interview.score == (0, 20)
+
+
+def test_late_work_earns_nothing_but_needs_no_rereading(interview, clock):
+    in_time, late, *_ = interview.items
+    interview.turn_to("Questions")
+    clock.now += LENGTH
+    pick(interview, in_time)
+    clock.now += 1
+    pick(interview, late)
+    interview.hand_in_design("notes")
+    interview.mark_design([0, 1, 2])
+    assert interview.score == (1, 20)
+    assert sum(lost for _, lost in interview.to_reread()) == 20 - 1 - 1 - 3
+
+
+def test_nothing_is_earned_after_the_finish(interview):
+    interview.turn_to("Design")
+    interview.finish()
+    pick(interview, interview.items[0])
+    interview.hand_in_design("notes")
+    interview.mark_design([0])
+    assert interview.score == (0, 20)
+
+
+def test_the_chapter_that_lost_most_comes_first(interview):
+    for mark in interview.marks.values():
+        mark.earned = mark.worth
+    question = next(
+        m for m in interview.marks.values() if m.worth == 1 and m.chapter != interview.marks["Coding"].chapter
+    )
+    question.earned = interview.marks["Coding"].earned = 0
+    assert interview.to_reread() == [(interview.marks["Coding"].chapter, 4), (question.chapter, 1)]

@@ -1,0 +1,155 @@
+import re
+import threading
+from pathlib import Path
+
+import ipywidgets as widgets
+import nbformat
+import pytest
+from ipywidgets.widgets.widget import _instances as live_widgets
+
+from ratelimit_lab.exercises.interview.chapters import CHAPTERS
+from ratelimit_lab.exercises.interview.follow_ups import FOLLOW_UPS
+from ratelimit_lab.exercises.interview.glossary import GLOSSARY
+from ratelimit_lab.exercises.interview.mock import Interview
+from ratelimit_lab.exercises.interview.predictions import PREDICTIONS
+from ratelimit_lab.exercises.interview.questions import names
+from ratelimit_lab.views.interview import design_diagram, follow_up, glossary, mock_interview, quiz, sizing_calculator
+from ratelimit_lab.views.interview.mock import MockInterview
+from tests.views.labs import check_extremes, check_goals
+
+NOTEBOOKS = Path(__file__).parents[3] / "notebooks"
+
+
+def within(widget, kind=widgets.Widget):
+    found = [widget] if isinstance(widget, kind) else []
+    return found + [each for child in getattr(widget, "children", ()) for each in within(child, kind)]
+
+
+def text(card):
+    outputs = [str(*output["data"].values()) for part in within(card, widgets.Output) for output in part.outputs]
+    return "\n".join([*outputs, *(part.value for part in within(card.body, widgets.HTML))])
+
+
+def press(card, label):
+    (button,) = [button for button in within(card, widgets.Button) if label in button.description]
+    assert not button.disabled
+    button.click()
+
+
+def play(deck, miss=()):
+    while deck.item:
+        wanted = deck.item.name not in miss
+        deck.question.pick([option.right for option in deck.question.options].index(wanted))
+        deck.next.click()
+
+
+def source(name):
+    return "\n".join(cell.source for cell in nbformat.read(NOTEBOOKS / "interview" / name, 4).cells)
+
+
+def test_a_quiz_ends_with_the_chapters_to_reread_and_retries_with_new_numbers():
+    deck = quiz([2, 3])
+    assert deck.next.disabled
+    (before,) = [item for item in deck.items if item.name == "weighted_estimate"]
+    play(deck, miss=["weighted_estimate"])
+    assert f"{len(deck.items) - 1} of {len(deck.items)} right" in text(deck)
+    assert re.findall(r'href="(.*?)"', text(deck)) == ["../03_sliding_windows.ipynb"]
+    press(deck, "Retry the ones I missed")
+    (after,) = deck.items
+    assert after.name == before.name
+    assert after.prompt != before.prompt
+    play(deck)
+    press(deck, "Go again")
+    assert [item.name for item in deck.items] == names([2, 3])
+
+
+def test_a_quiz_leaves_no_widget_behind():
+    before = set(live_widgets)
+    deck = quiz(4)
+    play(deck, miss=names(4))
+    press(deck, "Go again")
+    deck.close()
+    assert set(live_widgets) <= before
+
+
+def test_a_drill_takes_only_predictions():
+    drill = quiz(count=5, only_predictions=True, seed=9)
+    assert len({item.name for item in drill.items} & set(PREDICTIONS)) == 5
+    with pytest.raises(ValueError, match="no predictions"):
+        quiz(1, only_predictions=True)
+
+
+@pytest.mark.parametrize("lab", [design_diagram, sizing_calculator])
+def test_labs(lab):
+    check_extremes(lab(), most=40)
+    check_goals(lab)
+
+
+def test_every_chapter_is_a_notebook():
+    assert [chapter for chapter in CHAPTERS.values() if not (NOTEBOOKS / f"{chapter.notebook}.ipynb").exists()] == []
+
+
+def test_the_glossary_has_the_terms_that_chinese_interviews_use():
+    page = glossary()._repr_html_()
+    for term in ["限流", "固定窗口", "临界问题", "滑动窗口", "漏桶", "令牌桶", "熔断", "降级", "雪崩", "秒杀"]:
+        assert f">{term}<" in page
+    assert page.count("href") == sum(map(len, GLOSSARY.values()))
+
+
+def test_the_design_chapter_asks_all_twelve_follow_ups():
+    chapter = source("4_system_design.ipynb")
+    assert len(FOLLOW_UPS) == 12
+    for number, (name, asked) in enumerate(FOLLOW_UPS.items(), 1):
+        assert f'### {number}. {asked.question}\nfollow_up("{name}")' in chapter
+        assert follow_up(name)._repr_html_().count("<li>") == 3
+    with pytest.raises(ValueError, match="no follow-up 'clocks'"):
+        follow_up("clocks")
+
+
+def test_the_questions_notebook_counts_them_rightly():
+    assert f"{len(names())} short questions" in source("3_questions.ipynb")
+    assert f"{len(PREDICTIONS)} are **predictions**" in source("3_questions.ipynb")
+
+
+def test_parts_stay_sealed_until_opened_and_start_no_thread():
+    threads = threading.active_count()
+    mock = MockInterview(Interview(2))
+    clock, coding, change = mock.clock(), mock.coding(), mock.rule_change()
+    assert (text(coding), clock.timer.reading["current"]) == ("", None)
+    press(coding, "Start the clock")
+    assert mock.interview.tasks["Coding"].starter in text(coding)
+    assert (text(change), clock.timer.reading["current"]) == ("", "Coding")
+    press(change, "Open this part")
+    assert mock.interview.change.reason in text(change)
+    assert threading.active_count() <= threads
+
+
+def test_running_cells_again_loses_nothing():
+    mock = mock_interview(4321)
+    questions, design = mock.questions(), mock.design()
+    press(questions, "Start the clock")
+    questions.body.children[0].question.pick(0)
+    press(design, "Open this part")
+    within(design, widgets.Textarea)[0].value = "half an answer"
+    questions.close()
+    design.close()
+    again = mock_interview(seed=4321)
+    assert again.questions().body.children[0].item is mock.interview.items[1]
+    assert within(again.design(), widgets.Textarea)[0].value == "half an answer"
+
+
+def test_the_design_answer_stays_text_and_its_marking_reaches_the_scorecard():
+    mock = MockInterview(Interview(2))
+    design, scorecard = mock.design(), mock.scorecard()
+    press(design, "Start the clock")
+    press(design, "Hand it in")
+    assert "Write your answer first" in text(design)
+    assert not within(design, widgets.Checkbox)
+    within(design, widgets.Textarea)[0].value = "<b>tokens</b> < 1"
+    press(design, "Hand it in")
+    assert "&lt;b&gt;tokens&lt;/b&gt; &lt; 1" in text(design)
+    press(scorecard, "Stop the clock")
+    within(design, widgets.Checkbox)[1].value = True
+    assert ">1<small> / 20" in text(scorecard)
+    worst, _ = mock.interview.to_reread()[0]
+    assert re.search(r'href="(.*?)"', text(scorecard))[1] == CHAPTERS[worst].link
