@@ -10,8 +10,10 @@ So the braces hold the widest thing that a decision involves:
 """
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
 from numbers import Integral
+from types import FunctionType
 from typing import Any
 
 from ratelimit_lab.algorithms import Rule, Shared
@@ -71,10 +73,19 @@ def _plain(key: object) -> object:
     raise TypeError(f"a key on Redis must be text, bytes, a whole number, None or a tuple of them, not {key!r}")
 
 
-def grouping_name(by: Callable[[Any], Hashable] | None) -> str:
-    """How another process recognises the `by` of a Shared rule."""
-    name = getattr(by, "__name__", None) or re.sub(r" at 0x\w+", "", repr(by))
-    if name == "<lambda>":  # it has no name, so go by what it mentions
-        code = by.__code__  # type: ignore[union-attr]
-        return repr([code.co_names, [value for value in code.co_consts if isinstance(value, str | int)]])
-    return name
+def grouping_name(by: Any) -> str:
+    """How another process recognises the `by` of a Shared rule: its name, and the plain values bound to it."""
+    if isinstance(by, partial):
+        return repr([grouping_name(by.func), _constants([*by.args, *by.keywords.values()])])
+    if not isinstance(by, FunctionType):
+        return getattr(by, "__name__", None) or re.sub(r" at 0x\w+", "", repr(by))
+    bound = [*(cell.cell_contents for cell in by.__closure__ or ()), *(by.__defaults__ or ())]
+    if by.__name__ == "<lambda>":  # it has no name, so go by what it mentions
+        bound += [by.__code__.co_names, *by.__code__.co_consts]
+    return repr([by.__name__, _constants(bound)])
+
+
+def _constants(values: Iterable[object]) -> list[object]:
+    """Leaves out what may change or print differently in another process, such as a dict of tenants."""
+    kept = [value for value in values if isinstance(value, str | bytes | int | float | tuple)]
+    return [_constants(value) if isinstance(value, tuple) else value for value in kept]

@@ -20,13 +20,23 @@ def draw(rate):
     result = simulate(TokenBucket(rate, 8), arrivals)
     go.Figure(go.Scatter(x=result.time, y=result.allowed.astype(int), mode="markers")).show()
 """
-ALGORITHMS = ["FixedWindow", "SlidingLog", "SlidingCells", "SlidingCounter", "TokenBucket", "LeakyBucket", "GCRA", "AllOf"]
+ALGORITHMS = [
+    "FixedWindow",
+    "SlidingLog",
+    "SlidingCells",
+    "SlidingCounter",
+    "TokenBucket",
+    "LeakyBucket",
+    "GCRA",
+    "AllOf",
+]
 ALGORITHMS += ["GuavaRateLimiter", "NginxLimitReq"]
 
 # Milliseconds from a key press on the first slider to the frame after the new picture is drawn.
 NUDGE = """async (box, key) => {
     const frame = () => new Promise(requestAnimationFrame);
-    const shown = () => box.querySelector('.rl-player')?.dataset.revision ?? box.querySelector('.scatterlayer .point');
+    const shown = () => box.querySelector('.rl-player')?.dataset.revision
+        ?? box.querySelector('.scatterlayer .point');
     const before = shown(), started = performance.now();
     box.querySelector('.noUi-handle').dispatchEvent(new KeyboardEvent('keydown', {key}));
     while (!shown() || shown() === before) {
@@ -43,7 +53,8 @@ FRAME_TIME = """async () => {
 LAST_REPAINT = """async box => {
     const started = performance.now();
     let last = started;
-    new MutationObserver(() => (last = performance.now())).observe(box, {subtree: true, attributeFilter: ['data-revision']});
+    new MutationObserver(() => (last = performance.now()))
+        .observe(box, {subtree: true, attributeFilter: ['data-revision']});
     await new Promise(done => setTimeout(done, 2000));
     return last - started;
 }"""

@@ -14,8 +14,12 @@ class TokenBucketMechanism(Mechanism):
     scripts = ("token_bucket",)
     goals = (
         Goal(
-            "Admit every request of the bursts, with the rate no higher than the load.",
-            lambda run: run.traffic == "bursts" and run.rule.rate <= run.load and not run.refused,
+            "Admit all of the bursts at a load of 3, with a rate of 3 at most and a capacity of 15 at most.",
+            lambda run: (
+                (run.traffic, run.load, run.refused) == ("bursts", 3, 0)
+                and run.rule.rate <= 3
+                and run.rule.capacity <= 15
+            ),
             {"rate": 3, "capacity": 15},
             "Capacity pays for the burst, and the rate earns it back in the quiet.",
         ),
