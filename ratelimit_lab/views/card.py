@@ -22,17 +22,17 @@ class Card(widgets.VBox):
         _replace_earlier_run(self)
 
     def close(self) -> None:
-        _close_parts(self)
+        close_parts(self)
         super().close()
 
     def __repr__(self) -> str:
         return f"<{self.title}>"  # what nbval compares, so it must not vary
 
 
-def _close_parts(widget: widgets.Widget) -> None:
+def close_parts(widget: widgets.Widget) -> None:
     for part in (*getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None)):
         if isinstance(part, widgets.Widget):
-            _close_parts(part)
+            close_parts(part)
             part.close()
 
 

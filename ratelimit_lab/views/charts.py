@@ -103,7 +103,7 @@ def _first_and_last(result: pd.DataFrame) -> list[float]:
 def _marks(kind: str, times: NDArray[np.float64], y: float, in_legend: bool) -> go.Scatter:
     return go.Scatter(
         x=times.tolist() or [None],  # an empty trace would drop out of the legend
-        y=[y] * len(times) or [None],
+        y=[y] * max(1, len(times)),
         mode="markers",
         marker={"color": style.VERDICT_COLOURS[kind], "symbol": style.VERDICT_SYMBOLS[kind], "size": 7},
         name=kind,

@@ -37,14 +37,14 @@ class Question(Card):
             button.on_click(partial(self.pick, index))
         self.feedback = widgets.HTML(_dom_classes=["rl-quiet-if-empty"])
         choices = widgets.Box(self.buttons, _dom_classes=["rl-options"])
-        super().__init__(title, [widgets.HTML(f"<div class='rl-prompt'>{_html(prompt)}</div>"), choices, self.feedback])
+        super().__init__(title, [widgets.HTML(f"<div class='rl-prompt'>{inline_code(prompt)}</div>"), choices, self.feedback])
 
     def pick(self, index: int, _button: object = None) -> None:
         option = self.options[index]
         verdict, mark, word = ("rl-right", "✓", "Right.") if option.right else ("rl-wrong", "✕", "Not so.")
         self.buttons[index].add_class(verdict).description = f"{mark} {option.text}"
         self.feedback.value = (
-            f"<div class='rl-feedback {verdict}' role='status'><b>{word}</b> {_html(option.why)}</div>"
+            f"<div class='rl-feedback {verdict}' role='status'><b>{word}</b> {inline_code(option.why)}</div>"
         )
         if self.answer is None:
             self.answer = option
@@ -52,5 +52,5 @@ class Question(Card):
                 self._on_answer(option)
 
 
-def _html(text: str) -> str:
+def inline_code(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))

@@ -6,11 +6,7 @@ from pathlib import Path
 import ipywidgets as widgets
 
 from ratelimit_lab.exercises.interview.chapters import CHAPTERS
-from ratelimit_lab.views.card import Card
-from ratelimit_lab.views.card import _close_parts as close_parts
-from ratelimit_lab.views.question import _html
-
-inline_code = _html
+from ratelimit_lab.views.card import Card, close_parts
 
 STATIC = Path(__file__).parent.parent / "static"
 STYLESHEET = (STATIC / "interview.css").read_text(encoding="utf-8")

@@ -1,7 +1,8 @@
 """The end of a mock interview: the score, the chapters to reread, and where the points and minutes went."""
 
 from ratelimit_lab.exercises.interview.mock import LENGTH, MINUTES, Interview, Mark
-from ratelimit_lab.views.interview.parts import chapter_link, inline_code
+from ratelimit_lab.views.interview.parts import chapter_link
+from ratelimit_lab.views.question import inline_code
 
 MOST_ADVICE = 3  # chapters; a longer list is not a plan
 
