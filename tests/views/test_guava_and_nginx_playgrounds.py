@@ -44,3 +44,7 @@ def test_the_config_follows_the_sliders():
     assert "burst=9 delay=4;" in lab.picture.code
     assert "burst=9 nodelay;" in lab.set(nodelay=True).picture.code
     assert lab.controls["delay"].disabled
+
+
+def test_a_browsers_rounding_error_does_not_add_a_stored_permit():
+    assert playground(GuavaRateLimiter).set(rate=5.000000000000001).picture.data["maxStored"] == 5
