@@ -20,16 +20,19 @@ class Format(Protocol):
 
 
 _QUOTED = r'[^"\\]*+(?:\\.[^"\\]*+)*+'
-_ACCESS_LINE = re.compile(
+_COMMON = re.compile(
     rf"""\s*+(?:[\w.-]++:\d++\ )??                       # Apache's vhost_combined starts with host:port
     (?P<client>[^\s,"]++(?:,\ ?[^\s,"]++)*+)
     \s++(?:-|[^\s"]++(?=\s++\S++\s++\[))                 # with a real identity here, the user is one word
     \s++(?P<user>[^\[]+?)
     \s++\[(?P<time>[^\]]++)\]
     \s++"(?P<request>{_QUOTED}|.*?(?="\ \d{{3}}\ ))"     # old servers leave quotes unescaped
-    \s++(?P<status>\d{{3}}|-)\s++(?P<bytes>\d++|-)
-    (?:\s++"(?P<referer>{_QUOTED})"\s++"(?P<agent>{_QUOTED})"(?:\s++"(?P<forwarded_for>{_QUOTED})")?)?
-    (?!\S)""",
+    \s++(?P<status>\d{{3}}|-)\s++(?P<bytes>\d++|-)(?!\S)""",
+    re.VERBOSE,
+)
+_COMBINED = re.compile(
+    rf"""{_COMMON.pattern}
+    (?:\s++"(?P<referer>{_QUOTED})"\s++"(?P<agent>{_QUOTED})"(?:\s++"(?P<forwarded_for>{_QUOTED})")?(?!\S))?""",
     re.VERBOSE,
 )
 _STAMP = re.compile(r'\[\d\d/\w{3}/\d{4}:[^\]]*\] "')
@@ -41,15 +44,16 @@ class AccessLog:
     name = "access log"
 
     def __init__(self) -> None:
-        self.columns = list(_ACCESS_LINE.groupindex)
+        self.columns = list(_COMBINED.groupindex)
 
     @staticmethod
     def fits(line: str) -> bool:
-        return _ACCESS_LINE.match(line) is not None
+        return _COMMON.match(line) is not None
 
     def rows(self, lines: Lines, wanted: list[str], skipped: Skipped) -> Rows:
+        match = (_COMMON if set(wanted) <= set(_COMMON.groupindex) else _COMBINED).match  # the shorter is quicker
         for number, line in lines:
-            fields = _ACCESS_LINE.match(line)
+            fields = match(line)
             if not fields:
                 skipped.add(number, line, "not a whole common or combined log line")
             elif _STAMP.search(line, fields.end("time")):
