@@ -21,8 +21,14 @@ from ratelimit_lab.decision import Decision
 from ratelimit_lab.limiter import Limiter
 
 if TYPE_CHECKING:
+    from ratelimit_lab import exercises as exercises
+    from ratelimit_lab.concurrency import ConcurrencyLimit as ConcurrencyLimit
     from ratelimit_lab.simulation import traffic as traffic
+    from ratelimit_lab.simulation.logs import read_log as read_log
     from ratelimit_lab.simulation.simulate import simulate as simulate
+    from ratelimit_lab.stores.redis_limiter import RedisLimiter as RedisLimiter
+    from ratelimit_lab.views.compare import compare as compare
+    from ratelimit_lab.views.playground import playground as playground
 
 # Names that need pandas, plotly or redis load on first use: "module" or "module:attribute".
 _LAZY = {

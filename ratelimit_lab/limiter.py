@@ -9,7 +9,7 @@ from typing import Any
 from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.algorithms.units import SECOND, patience, whole
 from ratelimit_lab.decision import Decision
-from ratelimit_lab.states import hand_over, states_for
+from ratelimit_lab.states import LONG_AGO, hand_over, states_for
 from ratelimit_lab.waiting import WaitingLimiter
 
 ONE = 1  # the usual cost, which needs no checking
@@ -25,7 +25,7 @@ class Limiter(WaitingLimiter):
         super().__init__()
         self.rule = rule
         self._nanoseconds = time.monotonic_ns if clock is None else lambda: read_microseconds(clock) * 1000
-        self._latest = self._tidy_at = -(2**63)
+        self._latest = self._tidy_at = LONG_AGO
         self._lock = threading.RLock()  # unlike a Lock, it cannot be released by a thread that never got it
         self._states = states_for(rule, self._now)
 

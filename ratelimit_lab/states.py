@@ -9,7 +9,18 @@ from ratelimit_lab.algorithms.units import SECOND
 from ratelimit_lab.carry_over import Member, carry_over, predecessor
 
 FEW_KEYS = 1000  # up to this many, forgetting is not worth the effort
+LONG_AGO = -(2**63)
 GRACE = SECOND  # a client told to retry when its bucket is full must still find that bucket
+
+
+class EmptyKeyExempt(dict[Hashable, Any]):
+    """Keeps the key "" as good as new, whatever it is charged."""
+
+    def __init__(self, rule: Rule[Any]) -> None:
+        self._rested = rule.fresh(LONG_AGO)
+
+    def __setitem__(self, key: Hashable, state: Any) -> None:
+        super().__setitem__(key, self._rested if key == "" else state)
 
 
 class States:
@@ -17,7 +28,7 @@ class States:
 
     def __init__(self, rule: Rule[Any], clock: Callable[[], int]) -> None:
         self.rule = rule
-        self.by_key: dict[Hashable, Any] = {}
+        self.by_key = self._new_table()
         self._created = clock() if rule.starts_with_limiter else None
         self._kept = 0
         self._half_idle_at = 0
@@ -38,7 +49,9 @@ class States:
         rested = list(map(self.rule.rested_at, by_key.values()))
         cutoff = now - GRACE
         if min(rested) <= cutoff:  # a new dict, because deleting from one never shrinks it
-            self.by_key = {key: state for (key, state), at in zip(by_key.items(), rested) if at > cutoff}
+            kept = self._new_table()
+            kept.update(entry for entry, at in zip(by_key.items(), rested) if at > cutoff)
+            self.by_key = kept
         self._kept = len(self.by_key)
         self._half_idle_at = median_low([at for at in rested if at > cutoff] or [now]) + GRACE
 
@@ -51,6 +64,9 @@ class States:
 
     def parts(self) -> list[tuple[Member, "States"]]:
         return [(self.rule, self)]
+
+    def _new_table(self) -> dict[Hashable, Any]:
+        return EmptyKeyExempt(self.rule) if self.rule.exempts_empty_key else {}
 
     def __len__(self) -> int:
         return len(self.by_key)

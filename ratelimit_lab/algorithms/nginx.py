@@ -16,6 +16,8 @@ class NginxLimitReq(Rule[Zone]):
     nginx has no costs. Here a cost of n counts as n requests, and starts when the first would.
     """
 
+    exempts_empty_key = True
+
     def __init__(self, rate: str, burst: int = 0, nodelay: bool = False, delay: int = 0) -> None:
         self.rate, self.drain = rate, thousandths_per_second(rate)
         self.burst, self.delay = whole("burst", burst, least=0), whole("delay", delay, least=0)

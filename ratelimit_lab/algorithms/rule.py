@@ -17,6 +17,7 @@ class Rule(ABC, Generic[State]):
     max_cost: float  # the dearest request that can ever fit
     queues = False  # may an admitted request have to wait its turn?
     starts_with_limiter = False  # does a key's state date from before its first request?
+    exempts_empty_key = False  # is the key "" never charged?
 
     @abstractmethod
     def fresh(self, now: int) -> State:

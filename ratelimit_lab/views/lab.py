@@ -67,7 +67,7 @@ class Lab(Card):
     def refresh(self) -> None:
         if self._paused:
             return
-        values = {name: control.value for name, control in self.controls.items()}
+        values = {name: _as_shown(control.value) for name, control in self.controls.items()}
         if self.player.takes_requests:
             values["sent"] = tuple(self.sent)
         try:
@@ -86,6 +86,11 @@ class Lab(Card):
     def _on_button(self, _player: Player, message: dict[str, Any], _buffers: object) -> None:
         self.sent = sorted([*self.sent, message["time"]]) if message["button"] == "send" else []
         self.refresh()
+
+
+def _as_shown(value: Any) -> Any:
+    """A browser's slider sends 5 back as 5.000000000000001."""
+    return float(f"{value:.13g}") if isinstance(value, float) else value
 
 
 def goal_html(goal: Goal, reached: bool) -> str:

@@ -37,7 +37,9 @@ class Question(Card):
             button.on_click(partial(self.pick, index))
         self.feedback = widgets.HTML(_dom_classes=["rl-quiet-if-empty"])
         choices = widgets.Box(self.buttons, _dom_classes=["rl-options"])
-        super().__init__(title, [widgets.HTML(f"<div class='rl-prompt'>{inline_code(prompt)}</div>"), choices, self.feedback])
+        super().__init__(
+            title, [widgets.HTML(f"<div class='rl-prompt'>{inline_code(prompt)}</div>"), choices, self.feedback]
+        )
 
     def pick(self, index: int, _button: object = None) -> None:
         option = self.options[index]

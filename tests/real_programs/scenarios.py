@@ -87,14 +87,12 @@ def nginx_rule(scenario):
 
 
 def nginx_requests(scenario):
-    """The requests that nginx limits: it skips those whose key is empty."""
-    return [(t / 1000, key, hold / 1000) for t, key, hold in scenario["inputs"] if key]
+    return [(t / 1000, key, hold / 1000) for t, key, hold in scenario["inputs"]]
 
 
 def nginx_answers(scenario):
-    """nginx's (admitted, delay in milliseconds) for each of those."""
-    rows = zip(scenario["inputs"], scenario["outputs"])
-    return [(status == 200, delay) for (_, key, _), (_, delay, _, _, status, _) in rows if key]
+    """nginx's (admitted, delay in milliseconds) for each request."""
+    return [(status == 200, delay) for _, delay, _, _, status, _ in scenario["outputs"]]
 
 
 def nginx_model_answers(scenario):

@@ -72,8 +72,7 @@ class GuavaMechanism(Mechanism):
         }
 
     def build(self, **settings: Any) -> CalledGuava:
-        rate = round(settings["rate"], 12)  # a browser's slider gives 5 as 5.000000000000001
-        return CalledGuava(rate, settings["warmup"] or None, settings["permits"], settings["timeout"])
+        return CalledGuava(settings["rate"], settings["warmup"] or None, settings["permits"], settings["timeout"])
 
     def gauges(self, rule: CalledGuava, state: Account, now: int) -> tuple[float, float]:
         return rule.queue_time(state, now) / SECOND, rule.stored(state, now)
