@@ -12,7 +12,7 @@ from ratelimit_lab.exercises.exercise import Exercise, Markdown, Mistake
 from ratelimit_lab.exercises.grading.comparison import Comparison, Trial
 from ratelimit_lab.exercises.grading.sandbox import run_apart
 from ratelimit_lab.exercises.result import Result, Status
-from ratelimit_lab.exercises.source import edited, functions_of
+from ratelimit_lab.exercises.source import edited
 
 MOST_REQUESTS = 1000
 LATEST = 10**10  # seconds: well past any Unix time
@@ -43,12 +43,6 @@ class BugHunt(Exercise):
             return Result(Status.NOT_ATTEMPTED, "There are no requests in the list yet.")
         return run_apart(self._compare, calls, self.judge.prepare)
 
-    def check(self, answer: Any) -> Result:
-        """Grade the mended class."""
-        if _instructions(answer) == _instructions(self.wrong_answer(self.bug)):
-            return Result(Status.NOT_ATTEMPTED, "The code is as you found it.")
-        return super().check(answer)
-
     def solution(self) -> Markdown:
         """The bug, an input that exposes it, and the mended code."""
         exposure = f"This input exposes it: `{self.exposed_by}`"
@@ -75,7 +69,7 @@ class BugHunt(Exercise):
 
     def _calls(self, requests: Iterable[Any]) -> list[Call]:
         if isinstance(requests, str | Mapping) or not isinstance(requests, Iterable):
-            raise ValueError(f"Give a list of requests, not a `{type(requests).__name__}`.")
+            raise ValueError(f"Give a list of requests, not this `{type(requests).__name__}`.")
         calls: list[Call] = []
         latest = -math.inf
         for number, request in enumerate(requests, 1):
@@ -93,13 +87,3 @@ class BugHunt(Exercise):
             latest = float(now)
             calls.append(Call("allow", latest, tuple(rest)))
         return calls
-
-
-def _instructions(definition: Any) -> list[object]:
-    """What the code does, apart from its layout and comments."""
-
-    def of(code: Any) -> object:
-        constants = [of(value) if hasattr(value, "co_code") else value for value in code.co_consts]
-        return code.co_code, code.co_names, constants
-
-    return [(name, of(function.__code__), function.__defaults__) for name, function in functions_of(definition).items()]

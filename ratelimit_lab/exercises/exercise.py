@@ -11,7 +11,7 @@ from typing import Any
 from ratelimit_lab.algorithms.units import whole
 from ratelimit_lab.exercises.grading.sandbox import run_apart
 from ratelimit_lab.exercises.result import Finding, Result, Status
-from ratelimit_lab.exercises.source import build, edited, outline, source_of
+from ratelimit_lab.exercises.source import build, edited, instructions, outline, source_of
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ class Exercise:
         """Grade `answer` in a process of its own, so that nothing it does can harm the notebook."""
         if answer is None or answer is ...:
             return Result(Status.NOT_ATTEMPTED, "There is no answer to check yet.")
+        if not isinstance(self.reference, str) and instructions(answer) == instructions(build(self.starter)):
+            return Result(Status.NOT_ATTEMPTED, "The code is as you found it.")
         with self.judge.hosted() as judge:
             return run_apart(replace(self, judge=judge).examine, answer, judge.prepare)
 

@@ -10,7 +10,7 @@ MONO = "Menlo, Consolas, monospace"
 GLYPHS = {"admitted": "●", "delayed": "◆", "refused": "✖", "fault": "!"}
 STEP = 22  # pixels between marks that share a moment
 TALLEST = 6  # marks in one pile
-NEAR = 4  # percent of the width within which marks would overlap
+NEAR = 2  # percent of the width within which marks would overlap
 
 
 def tint(colour: str, opacity: float) -> str:
@@ -36,13 +36,16 @@ def picture(evidence: Evidence) -> str:
 
     piles: dict[float, list[Row]] = {}
     for time, row in zip(times, rows):
-        piles.setdefault(next((x for x in piles if abs(x - across(time)) < NEAR), across(time)), []).append(row)
+        near = (x for x in piles if abs(x - across(time)) < NEAR)
+        on_this_side = (x for x in near if not any(x < across(edge) <= across(time) for edge in edges))
+        piles.setdefault(next(on_this_side, across(time)), []).append(row)
     height = STEP * min(TALLEST, max(map(len, piles.values()))) + 12
     edge = f"top:0;height:{height}px;border-left:1px dashed {GREY}"
     dashes = "".join(f'<div style="position:absolute;left:{across(time):.1f}%;{edge}"></div>' for time in edges)
     lanes = [
         _lane(name, dashes + "".join(_pile(x, pile, side) for x, pile in piles.items()), height, f"2px solid {GRID}")
         for side, name in enumerate(evidence.sides)
+        if name
     ]
     labels: dict[float, str] = {}
     for time in [times[-1], *times, *edges]:
@@ -50,9 +53,9 @@ def picture(evidence: Evidence) -> str:
             labels[across(time)] = f"{time:,.12g} s" if timed else f"#{time}"
     axis = "".join(_at(x, 0, text, f"color:{GREY};font-size:12px") for x, text in labels.items())
     verdicts = {shown.verdict for row in rows for shown in (row.expected, row.actual)}
-    key = [f"{mark(verdict)} {verdict}" for verdict in VERDICT_COLOURS if verdict in verdicts] + [
-        "┆ window edge"
-    ] * bool(edges)
+    key = [f"{mark(verdict)} {verdict}" for verdict in VERDICT_COLOURS if verdict in verdicts]
+    key += [f"{_token(Shown(''), False)} a call with no result"] * any(not row.actual.text for row in rows)
+    key += ["┆ window edge"] * bool(edges)
     legend = f'<div style="color:{GREY};font-size:12px;text-align:right">{" &emsp; ".join(key)}</div>'
     return f'<div style="margin-top:6px">{"".join(lanes)}{_lane("", axis, 22, "none")}{legend}</div>'
 
@@ -65,7 +68,7 @@ def _edges(every: float | None, first: float, last: float) -> list[float]:
 
 def _lane(name: str, marks: str, height: int, rule: str) -> str:
     label = f"position:absolute;left:0;bottom:6px;color:{GREY};font-size:13px"
-    track = f"position:relative;margin-left:84px;height:{height}px;border-bottom:{rule}"
+    track = f"position:relative;margin-left:92px;height:{height}px;border-bottom:{rule}"
     inner = f'<div style="{label}">{escape(name)}</div><div style="{track}">{marks}</div>'
     return f'<div style="position:relative">{inner}</div>'
 

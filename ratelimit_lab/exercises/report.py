@@ -63,14 +63,15 @@ def as_html(result: Result) -> str:
 
 def _calls(evidence: Evidence) -> str:
     with_state = any(row.state for row in evidence.rows)
-    heading = ["#", "Call", *evidence.sides, *["Your state afterwards"] * with_state]
+    heading = ["#", "Call", *filter(None, evidence.sides), *["Your state afterwards"] * with_state]
 
     def outcome(shown: Shown) -> str:
-        return f"{mark(shown.verdict)} {_code(shown.text)}" if shown.verdict else _code(shown.text)
+        return f"{mark(shown.verdict)}&nbsp;{_code(shown.text)}" if shown.verdict else _code(shown.text)
 
     def cells(number: int, row: Row) -> list[str]:
         state = f'<span style="color:{GREY};font-family:{MONO};font-size:12px">{escape(row.state)}</span>'
-        return [str(number), _code(row.call), outcome(row.expected), outcome(row.actual), *[state] * with_state]
+        outcomes = [outcome(shown) for side, shown in zip(evidence.sides, (row.expected, row.actual)) if side]
+        return [str(number), _code(row.call), *outcomes, *[state] * with_state]
 
     gap = ["⋮", *[""] * (len(heading) - 1)]
     return _table(
@@ -110,7 +111,8 @@ def _block(html: str, style: str = "") -> str:
 
 
 def _code(text: str) -> str:
-    return f'<span style="font-family:{MONO};font-size:13px;white-space:nowrap">{_inert(text)}</span>'
+    wrap = "normal" if len(text) > 24 else "nowrap"
+    return f'<span style="font-family:{MONO};font-size:13px;white-space:{wrap}">{_inert(text)}</span>'
 
 
 def _prose(text: str) -> str:

@@ -44,7 +44,7 @@ class Evidence:
     caption: str
     rows: tuple[Row, ...]
     edges_every: float | None = None  # seconds between the window edges to draw
-    sides: tuple[str, str] = ("Expected", "Yours")
+    sides: tuple[str, str] = ("Expected", "Yours")  # a side with no name is not drawn
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,6 +5,7 @@ import inspect
 import linecache
 import zlib
 from collections.abc import Mapping
+from itertools import count
 from typing import Any
 
 
@@ -68,8 +69,10 @@ def outline(source: str) -> str:
     lines = source.splitlines()
 
     def stub(function: ast.FunctionDef) -> str:
-        body = "..." if function.name == "__init__" else "raise NotImplementedError"
-        return f"{lines[function.lineno - 1]}\n{' ' * function.col_offset}    {body}\n"
+        body = "pass  # your state goes here" if function.name == "__init__" else "raise NotImplementedError"
+        last = next(n for n in count(function.lineno) if lines[n - 1].partition("#")[0].rstrip().endswith(":"))
+        signature = "\n".join(lines[function.lineno - 1 : last])
+        return f"{signature}\n{' ' * function.col_offset}    {body}\n"
 
     if isinstance(node, ast.FunctionDef):
         return stub(node)
@@ -82,3 +85,13 @@ def outline(source: str) -> str:
         if isinstance(statement, ast.ImportFrom) and any(f": {alias.name}" in stubs for alias in statement.names)
     ]
     return f"{''.join(imports)}\n\nclass {node.name}:\n{stubs}".lstrip()
+
+
+def instructions(definition: Any) -> list[object]:
+    """What the code does, apart from its layout and comments."""
+
+    def of(code: Any) -> object:
+        constants = [of(value) if hasattr(value, "co_code") else value for value in code.co_consts]
+        return code.co_code, code.co_names, constants
+
+    return [(name, of(function.__code__), function.__defaults__) for name, function in functions_of(definition).items()]

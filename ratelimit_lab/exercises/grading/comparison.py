@@ -68,13 +68,12 @@ class Comparison(Judge):
 
     def example_text(self, exercise: Exercise) -> str:
         evidence = (trial := Trial(self, exercise, exercise.reference)).evidence(trial.run(self.example), False)
-        lines = [f"limiter.{row.call}" for row in evidence.rows]
-        width = max(map(len, lines))
-        comments = [
-            ": ".join(filter(None, (row.expected.text, call.note)))
-            for row, call in zip(evidence.rows, self.example.calls)
-        ]
-        lines = [f"{line:{width}}  # {comment}" if comment else line for line, comment in zip(lines, comments)]
+        labels = [row.call.partition("  # ") for row in evidence.rows]  # a label may end in a remark of its own
+        width = max(len(code) for code, _, _ in labels)
+        lines = []
+        for (code, _, remark), row, call in zip(labels, evidence.rows, self.example.calls):
+            words = [remark and f"{remark}:", row.expected.text, call.note and f"({call.note})"]
+            lines.append(f"limiter.{code:{width}}  # {' '.join(filter(None, words))}".removesuffix("# ").rstrip())
         return "\n".join([f"limiter = {evidence.caption}", *lines])
 
 
@@ -208,8 +207,8 @@ class Trial:
         PRINTED.truncate()
         with suppress(Fault):
             driver = self.start(case)
-            for to_come, call in enumerate(case.calls, 1 - len(case.calls)):
+            for index, call in enumerate(case.calls):
                 guarded(driver.perform, call)
-                states.append(guarded(driver.state) if to_come > -MOST_ROWS else "")
+                states.append(guarded(driver.state) if min(index, len(case.calls) - index) < MOST_ROWS else "")
         PRINTED.listening = False
         return states

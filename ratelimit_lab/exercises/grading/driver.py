@@ -132,7 +132,7 @@ class Driver:
             function = self.subject
         value = call_with(function, name, *args)
         kind = self.returns.get(name, Any)
-        return value if type(value) is kind else returned(name, value, kind)
+        return value if kind is bool and type(value) is bool else returned(name, value, kind)
 
     def state(self) -> str:
         """The answer's own attributes, apart from its settings."""

@@ -55,4 +55,4 @@ class CrashDriver(EmulatorDriver):
 
     @staticmethod
     def label(call: Call) -> str:
-        return spell("allow", call.now) + (" and crash" if call.args[0] else "")
+        return spell("allow", call.now) + ("  # crash=True" if call.args[0] else "")

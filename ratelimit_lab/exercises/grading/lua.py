@@ -102,7 +102,9 @@ class OnRedis(Comparison):
 
     def examine(self, exercise: Exercise, answer: Any) -> str:
         if not isinstance(answer, str):
-            raise Finding(Result(Status.WRONG, f"The answer must be a string of Lua, not a `{type(answer).__name__}`."))
+            raise Finding(
+                Result(Status.WRONG, f"The answer must be a string of Lua, not this `{type(answer).__name__}`.")
+            )
         with open_redis(self.private_url) as server:
             ScriptDriver.client = server.client
             return super().examine(exercise, answer)

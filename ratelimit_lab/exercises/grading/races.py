@@ -55,23 +55,25 @@ class Racing(Comparison):
         """Try each step at which the first thread can be stopped, and return how many there were."""
         case = Case(dict(race.settings), [*race.before, *[race.call] * 4])
         expected = list(trial.outcomes(case, trial.exercise.reference))[len(race.before) :]
-        for stop_at in count(1):
+        lost = None
+        for stop_at in range(1, MOST_STEPS):
             driver = trial.start(case)
             for call in race.before:
                 guarded(driver.perform, call)
             heat = Heat(driver, race.call, stop_at)
             together = guarded(heat.run)
-            afterwards = [guarded(driver.perform, race.call) for _ in range(2)]
-            if sorted(together) != sorted(expected[:2]) or afterwards != expected[2:]:
-                headline = f"{race.story} Two threads call `{driver.label(race.call)}` together, and " + (
-                    f"{('neither is', 'only one is', 'both are')[sum(together)]} admitted."
-                    if sorted(together) != sorted(expected[:2])
-                    else "the bucket is left holding the wrong amount."
-                )
-                detail = f"With `{driver.caption(trial.answer.__name__, race.settings)}`, your lines ran in this order:"
-                raise Finding(Result(Status.WRONG, headline, detail, heat.mistake(), table=heat.table()))
-            if not heat.stopped or stop_at == MOST_STEPS:
+            if sorted(together) != sorted(expected[:2]):
+                lost = heat, f"{('neither is', 'only one is', 'both are')[sum(together)]} admitted"
+            elif [guarded(driver.perform, race.call) for _ in range(2)] != expected[2:]:
+                lost = heat, "the bucket is left holding the wrong amount"
+            if not heat.stopped or (lost and not lost[0].b_waited):  # if B never waited, the story is a simple one
                 break
+        if lost:
+            heat, outcome = lost
+            headline = f"{race.story} Two threads call `{driver.label(race.call)}` together, and {outcome}."
+            limiter = driver.caption(getattr(trial.answer, "__name__", "limiter"), race.settings)
+            detail = f"The limiter is `{limiter}`. The table shows the order in which your lines ran."
+            raise Finding(Result(Status.WRONG, headline, detail, heat.mistake(), table=heat.table()))
         return stop_at
 
 
@@ -80,7 +82,7 @@ class Heat:
 
     def __init__(self, driver: Driver, call: Call, stop_at: int) -> None:
         self.driver, self.call, self.stop_at = driver, call, stop_at
-        self.stopped = self.gave_up_on_a_lock = False
+        self.stopped = self.b_waited = self.gave_up_on_a_lock = False
         self.lines: list[tuple[str, Place | None]] = []
         self.locks: dict[str, list[WatchedLock]] = {"A": [], "B": []}
         self.outcomes: dict[str, Any] = {}
@@ -150,8 +152,12 @@ class Heat:
         return "check and spend apart" if max(len(a), len(b)) > 1 else "state used outside the lock"
 
     def table(self) -> tuple[tuple[str, ...], ...]:
-        steps = [(name, f"`{place.text}`") for (name, place), _ in groupby(self.lines) if place]
-        return ("Thread A", "Thread B"), *((text, "") if name == "A" else ("", text) for name, text in steps[:40])
+        steps: list[tuple[str, Place]] = []
+        for (name, place), _ in groupby(self.lines):
+            if place and not (place.text.startswith("with ") and (name, place) in steps):  # leaving it, not entering
+                steps.append((name, place))
+        rows = [(f"`{place.text}`", "") if name == "A" else ("", f"`{place.text}`") for name, place in steps[:40]]
+        return ("Thread A", "Thread B"), *rows
 
 
 class WatchedLock:
@@ -159,7 +165,9 @@ class WatchedLock:
 
     def __init__(self) -> None:
         self._lock = _real_lock()
-        self.release, self.locked = self._lock.release, self._lock.locked
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._lock, name)
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         heat: Heat | None = getattr(_racer, "heat", None)
@@ -167,10 +175,10 @@ class WatchedLock:
             heat.locks[_racer.name].append(self)
         if self._lock.acquire(False):
             return True
-        if heat and blocking:
+        if heat:
+            heat.b_waited = True
+            heat.gave_up_on_a_lock |= not blocking
             heat.give_way()
-        elif heat:
-            heat.gave_up_on_a_lock = True
         return self._lock.acquire(blocking, timeout)
 
     __enter__ = acquire

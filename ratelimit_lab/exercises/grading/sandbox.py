@@ -3,6 +3,7 @@
 import functools
 import io
 import linecache
+import marshal
 import os
 import pickle
 import subprocess
@@ -63,7 +64,8 @@ def cannot_copy(error: Exception) -> Result:
 def _pack(answer: Any) -> tuple[bytes, dict[str, list[str]]]:
     """The answer with all that it refers to, and the text of the cells that it came from."""
     # Sent by name, a learner's own module would be imported again, and would run its own checks again.
-    home = sys.modules.get(getattr(answer, "__module__", ""))
+    name = getattr(answer, "__module__", "__main__")
+    home = None if name == "__main__" else sys.modules.get(name)
     by_value = home is not None and is_learners(getattr(home, "__file__", None) or "<string>")
     file = io.BytesIO()
     packer = _Packer(file)
@@ -87,11 +89,12 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             self.sources[value.co_filename] = linecache.getlines(value.co_filename)
-        elif value is threading.Lock:
+            return marshal.loads, (marshal.dumps(value),)  # cloudpickle would drop the file's name
+        if value is threading.Lock:
             return getattr, (threading, "Lock")
-        elif type(value) in _LOCK_KINDS:
+        if type(value) in _LOCK_KINDS:
             return _new_lock, (_LOCK_KINDS[type(value)],)
-        elif type(value) is _CACHED_FUNCTION:
+        if type(value) is _CACHED_FUNCTION:
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 

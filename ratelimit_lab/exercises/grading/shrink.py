@@ -24,7 +24,9 @@ def shrink(case: Case, failing: Callable[[Case], Case | None], choices: Mapping[
 
 
 def size(case: Case) -> tuple[int, float]:
-    return len(case.calls), max((call.now or 0 for call in case.calls), default=0)
+    """Fewer calls are simpler, and then smaller numbers."""
+    values = [*case.settings.values(), *(value for call in case.calls for value in (call.now, *call.args))]
+    return len(case.calls), sum(value for value in values if isinstance(value, int | float))
 
 
 def _simpler(case: Case, choices: Mapping[str, Sequence[Any]], step: int) -> Iterator[Case]:

@@ -1,5 +1,6 @@
 """The grading process: reads a job from stdin, writes a Result to stdout, and stops an answer that runs away."""
 
+import builtins
 import faulthandler
 import linecache
 import os
@@ -47,6 +48,7 @@ class Worker:
         except Exception as error:
             self.finish(cannot_copy(error))
         sys.stdout = sys.stderr = driver.PRINTED
+        vars(builtins)["display"] = print  # a notebook has it without an import
         try:
             result = grade(answer)
         finally:

@@ -27,7 +27,7 @@ hunt = BugHunt(
     """,
     reference=CommentBox,
     judge=Comparison(
-        settings={"limit": [1, 2, 3, 5], "window": [60, 10, 1]},
+        settings={"limit": [1, 2, 3, 5], "window": [60, 10, 2.5]},
         traffic=lambda rng, limit, window: (allow(now, rng.choice(["ann", "bob"])) for now in moments(rng, window)),
         example=Case({"limit": 2, "window": 60}, [allow(0, "ann"), allow(1, "ann"), allow(2, "ann"), allow(60, "bob")]),
         edges=lambda limit, window: window,

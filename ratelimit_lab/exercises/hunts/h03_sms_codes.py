@@ -27,7 +27,7 @@ hunt = BugHunt(
     """,
     reference=SmsCodes,
     judge=Comparison(
-        settings={"limit": [1, 2, 3, 5], "window": [60, 10, 1]},
+        settings={"limit": [1, 2, 3, 5], "window": [60, 10, 2.5]},
         traffic=lambda rng, limit, window: map(allow, moments(rng, window)),
         example=Case({"limit": 3, "window": 60}, [allow(0), allow(15), allow(30), allow(45), allow(120)]),
     ),

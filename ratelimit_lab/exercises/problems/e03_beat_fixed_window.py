@@ -109,8 +109,7 @@ exercise = Exercise(
     mistakes=[
         Mistake(
             "no edge crossed",
-            "Everything you sent fell in one window, where the limit holds. A window ends *before* `window`, "
-            "not at it.",
+            "Everything you sent fell in one window, where the limit holds. The time `window` itself is in the next.",
             {"[window] * limit": "[window - 0.125] * limit"},
         ),
         Mistake(

@@ -81,7 +81,7 @@ exercise = Exercise(
         ),
         Mistake(
             "timed from the newest entry",
-            "It is the *oldest* entry that makes room.",
+            "It is the oldest entry that makes room.",
             {"log[0] + self": "log[-1] + self"},
         ),
         Mistake(

@@ -57,7 +57,7 @@ exercise = Exercise(
     reference=UserAndTenant,
     another=AnyNumberOfLevels,
     judge=Comparison(
-        settings={"user_limit": [1, 2, 3, 5], "tenant_limit": [1, 2, 3, 5, 8], "window": [60, 10, 1]},
+        settings={"user_limit": [1, 2, 3, 5], "tenant_limit": [1, 2, 3, 5, 8], "window": [60, 10, 2.5]},
         traffic=traffic,
         example=Case(
             {"user_limit": 2, "tenant_limit": 3, "window": 60},

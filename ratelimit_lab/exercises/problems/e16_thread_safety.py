@@ -64,7 +64,7 @@ exercise = Exercise(
         ],
     ),
     hints=[
-        "Python can switch threads between any two steps, even inside `self.tokens -= cost`.",
+        "Another thread may run between your steps, and even `self.tokens -= cost` is several steps.",
         "Make one `threading.Lock` in `__init__`. Hold it from before the refill until after the spending.",
     ],
     explanation="""

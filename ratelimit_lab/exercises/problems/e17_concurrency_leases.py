@@ -125,7 +125,7 @@ exercise = Exercise(
     reference=Leases,
     another=NumberedSlots,
     judge=Comparison(
-        settings={"limit": [1, 2, 3, 5], "ttl": [10, 1, 30]},
+        settings={"limit": [1, 2, 3, 5], "ttl": [10, 1, 30, 2.5]},
         traffic=traffic,
         example=Case(
             {"limit": 1, "ttl": 30},

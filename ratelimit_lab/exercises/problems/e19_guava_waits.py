@@ -65,7 +65,7 @@ exercise = Exercise(
         example=Case(
             {"rate": 2},
             [
-                reserve(0, 10, 0, note="and leaves 5 s of debt"),
+                reserve(0, 10, 0, note="it leaves 5 s of debt"),
                 reserve(1, 1, 3),
                 reserve(1, 1, 4),
                 reserve(60, 3, 0, note="2 stored, 1 on credit"),
@@ -88,7 +88,7 @@ exercise = Exercise(
     mistakes=[
         Mistake(
             "the caller pays for itself",
-            "That is an ordinary blocking token bucket. In Guava a caller's own permits delay the *next* caller.",
+            "That is an ordinary blocking token bucket. In Guava a caller's own permits delay the next caller.",
             {"wait = self.next_free - now": "wait = self.next_free - now + max(0, permits - self.stored) / self.rate"},
             variant=True,
         ),

@@ -67,7 +67,7 @@ exercise = Exercise(
     mistakes=[
         Mistake(
             "burst, not burst + 1",
-            "`burst` counts the requests *beyond* the one that is on schedule, so an excess equal to it is accepted.",
+            "`burst` counts the requests beyond the one that is on schedule, so an excess equal to it is accepted.",
             {"excess > self.burst": "excess + 1 > self.burst"},
         ),
         Mistake(

@@ -1,0 +1,27 @@
+from ratelimit_lab import exercises
+from ratelimit_lab.exercises import Result, Status
+from ratelimit_lab.exercises.result import Evidence, Place, Row, Shown
+
+MARKUP = "<img src=x>"
+
+
+def test_a_learners_text_stays_text():
+    row = Row(0, MARKUP, Shown(MARKUP), Shown(MARKUP, "fault"), True, MARKUP)
+    evidence, place = Evidence(MARKUP, (row,)), Place(MARKUP, 1, MARKUP)
+    html = Result(
+        Status.WRONG, MARKUP, f"`{MARKUP}`", None, MARKUP, evidence, place, ((MARKUP,), (MARKUP,)), MARKUP
+    )._repr_html_()
+    assert "<img" not in html and "&lt;img" in html
+
+
+def test_long_traffic_is_abridged_and_keeps_the_failing_call():
+    admitted, refused = Shown("True", "admitted"), Shown("False", "refused")
+    rows = [Row(n / 7, f"allow({n})", admitted, admitted) for n in range(5000)]
+    result = Result(Status.WRONG, "", evidence=Evidence("L()", (*rows, Row(999, "last()", admitted, refused, True))))
+    assert len(result._repr_html_()) < 100_000
+    assert repr(result).splitlines()[-1].split() == ["last()", "True", "False", "<--"]
+
+
+def test_only_a_right_result_is_true():
+    assert [bool(Result(status, "")) for status in Status] == [False, False, True]
+    assert exercises.get("gcra").check(None).status is Status.NOT_ATTEMPTED
