@@ -1,9 +1,9 @@
 """A rule put to work: keys, a clock and a lock."""
 
-import math
 import threading
 import time
 from collections.abc import Callable, Hashable
+from math import inf
 from typing import Any
 
 from ratelimit_lab.algorithms import Rule
@@ -23,52 +23,57 @@ class Limiter(WaitingLimiter):
         if clock is not None and not callable(clock):
             raise TypeError(f"clock must be a function that returns seconds, not {clock!r}")
         super().__init__()
-        self.rule = rule
         self._nanoseconds = time.monotonic_ns if clock is None else lambda: read_microseconds(clock) * 1000
         self._latest = self._tidy_at = LONG_AGO
         self._lock = threading.RLock()  # unlike a Lock, it cannot be released by a thread that never got it
         self._states = states_for(rule, self._now)
+        self.rule, self._queues = rule, rule.queues
+
+    # The two methods below work the lock and the clock by hand: `with` and a helper would add a third to their time.
 
     def try_acquire(self, key: Hashable = None, cost: int = ONE) -> bool:
         """May the request start right now? If so, it is charged."""
-        try:  # by hand, as `with` takes a tenth of the whole call
+        try:
             self._lock.acquire()
-            rule, states = self.rule, self._states
-            if cost is not ONE and (cost := whole("cost", cost)) > rule.max_cost:
-                return False
-            now = self._nanoseconds() // 1000
+            now, rule, by_key = self._nanoseconds() // 1000, self.rule, self._states.by_key
             if self._latest <= now < self._tidy_at:
                 self._latest = now
             else:
-                now = self._advance(now)
-            state = states.by_key.get(key)
-            if state is None:
-                state = states.open(key, now)
-            if rule.wait_within(state, now, cost, 0) if rule.queues else rule.wait(state, now, cost):
+                now, by_key = self._advance(now), self._states.by_key
+            if cost is not ONE and (cost := whole("cost", cost)) > rule.max_cost:
                 return False
-            states.by_key[key] = rule.take(state, now, cost)
+            state = by_key.get(key)
+            if state is None:
+                state = self._states.open(key, now)
+            if rule.wait_within(state, now, cost, 0) if self._queues else rule.wait(state, now, cost):
+                return False
+            by_key[key] = rule.take(state, now, cost)
             return True
         finally:
             self._lock.release()
 
-    def decide(self, key: Hashable = None, cost: int = ONE, max_delay: float = math.inf) -> Decision:
+    def decide(self, key: Hashable = None, cost: int = ONE, max_delay: float = inf) -> Decision:
         """Admit and charge the request, or refuse it. The caller sleeps for an admitted request's `delay`."""
-        if cost is not ONE:
-            cost = whole("cost", cost)
-        longest = None if max_delay is math.inf else patience("max_delay", max_delay)
-        with self._lock:
-            now, rule, states = self._advance(self._nanoseconds() // 1000), self.rule, self._states
-            state = states.by_key.get(key)
+        longest = None if max_delay is inf else patience("max_delay", max_delay)
+        try:
+            self._lock.acquire()
+            now, rule, by_key = self._nanoseconds() // 1000, self.rule, self._states.by_key
+            if self._latest <= now < self._tidy_at:
+                self._latest = now
+            else:
+                now, by_key = self._advance(now), self._states.by_key
+            state = by_key.get(key)
             if state is None:
-                state = states.open(key, now)
-            if cost > rule.max_cost:
-                return new_tuple(Decision, (False, rule.remaining(state, now), math.inf, 0.0))
-            wait = rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest)
-            if wait:
+                state = self._states.open(key, now)
+            if cost is not ONE and (cost := whole("cost", cost)) > rule.max_cost:
+                return Decision(False, rule.remaining(state, now), inf, 0.0)
+            if wait := rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest):
                 return new_tuple(Decision, (False, rule.remaining(state, now), wait / SECOND, 0.0))
-            delay = rule.queue_time(state, now) / SECOND if rule.queues else 0.0
-            state = states.by_key[key] = rule.take(state, now, cost)
+            delay = rule.queue_time(state, now) / SECOND if self._queues else 0.0
+            state = by_key[key] = rule.take(state, now, cost)
             return new_tuple(Decision, (True, rule.remaining(state, now), 0.0, delay))
+        finally:
+            self._lock.release()
 
     def reset(self, key: Hashable = None) -> None:
         """Forget what `key` has spent. What it added to a Shared count stays."""
@@ -81,7 +86,7 @@ class Limiter(WaitingLimiter):
             states = states_for(rule, self._now)
             if rule != self.rule:
                 hand_over(self._states, states, self._now())
-                self.rule, self._states = rule, states
+                self.rule, self._queues, self._states = rule, rule.queues, states
 
     @property
     def key_count(self) -> int:

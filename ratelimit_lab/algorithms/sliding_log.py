@@ -31,14 +31,14 @@ class SlidingLog(Rule[Log]):
         expiries, totals = state
         expiries.append(now + self.span)
         totals.append(totals[-1] + cost)
-        half = len(expiries) // 2
-        if expiries[half] <= now:  # cutting a list's front is slow, so do it seldom
+        # Cutting a list's front is slow, so wait until half of it can go.
+        if expiries[0] <= now and expiries[half := len(expiries) // 2] <= now:
             del expiries[:half], totals[:half]
         return state
 
     def remaining(self, state: Log, now: int) -> int:
         expiries, totals = state
-        expired = bisect_right(expiries, now)
+        expired = bisect_right(expiries, now) if expiries and expiries[0] <= now else 0
         return self.limit - (totals[-1] - totals[expired])
 
     def rested_at(self, state: Log) -> int:

@@ -59,6 +59,7 @@ def prepared(build, seen, timed):
 
 def bytes_per_key(build, calls_each):
     decide = build()
+    gc.collect()  # empties the free lists, from which a tuple would come uncounted
     tracemalloc.start()
     call(decide, KEYS[:2000] * calls_each)
     time.sleep(0.1)

@@ -3,25 +3,27 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import simpy
 
-from ratelimit_lab import Limiter, TokenBucket, simulate, traffic
+from ratelimit_lab import TokenBucket, simulate, traffic
 from tests.benchmarks.timing import Row, best_seconds
 
 
 def in_simpy(rule, arrivals):
     """One process feeds the arrivals to the same rule, on SimPy's clock, and makes the same table."""
-    environment, decisions = simpy.Environment(), []
-    limiter = Limiter(rule, lambda: environment.now)
+    environment, states, waits = simpy.Environment(), {}, []
 
     def source():
-        for time, key in zip(arrivals.time.tolist(), arrivals.key.tolist()):
-            yield environment.timeout(max(0, time - environment.now))
-            decisions.append(limiter.decide(key))
+        for now, key in zip((arrivals.time * 1e6).round().astype(int).tolist(), arrivals.key.tolist()):
+            yield environment.timeout(now - environment.now)
+            state = states.get(key) or rule.fresh(now)
+            waits.append(rule.wait(state, now, 1))
+            if not waits[-1]:
+                states[key] = rule.take(state, now, 1)
 
     environment.run(environment.process(source()))
-    return arrivals.join(pd.DataFrame(decisions))
+    seconds = np.array(waits) / 1e6
+    return arrivals.assign(cost=1, allowed=seconds == 0, delay=0.0, retry_after=seconds)
 
 
 def rows():
