@@ -83,8 +83,12 @@ class JointStates:
         ]
 
     def get(self, key: Hashable) -> tuple[Any, ...] | None:
-        found = tuple([states.by_key.get(group(key) if group else key) for states, group in self._members])
-        return None if None in found else found
+        found: tuple[Any, ...] = ()
+        for states, group in self._members:
+            if (state := states.by_key.get(group(key) if group else key)) is None:
+                return None
+            found += (state,)
+        return found
 
     def __setitem__(self, key: Hashable, each: tuple[Any, ...]) -> None:
         for (states, group), state in zip(self._members, each):

@@ -45,7 +45,7 @@ class GuavaRateLimiter(Rule[Account]):
 
     def queue_time(self, state: Account, now: int) -> int:
         _, next_free = state
-        return max(0, next_free - now)
+        return next_free - now if next_free > now else 0
 
     def take(self, state: Account, now: int, cost: int) -> Account:
         stored = self.stored(state, now)

@@ -2,6 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 State = TypeVar("State")
@@ -45,15 +46,16 @@ class Rule(ABC, Generic[State]):
 
     def wait_within(self, state: State, now: int, cost: int, max_delay: int) -> int:
         """Like `wait`, for a request that will queue no longer than `max_delay`."""
-        return max(self.wait(state, now, cost), self.queue_time(state, now) - max_delay)
+        until_it_fits, until_soon_enough = self.wait(state, now, cost), self.queue_time(state, now) - max_delay
+        return until_it_fits if until_it_fits > until_soon_enough else until_soon_enough
 
     def settings(self) -> dict[str, Any]:
         """The arguments that build this rule."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        return {name: getattr(self, name) for name in _defaults(type(self))}
 
     def __repr__(self) -> str:
-        parameters = inspect.signature(type(self)).parameters
-        given = [f"{name}={value!r}" for name, value in self.settings().items() if value != parameters[name].default]
+        defaults = _defaults(type(self))
+        given = [f"{name}={value!r}" for name, value in self.settings().items() if value != defaults[name]]
         return f"{type(self).__name__}({', '.join(given)})"
 
     def __eq__(self, other: object) -> bool:
@@ -66,3 +68,8 @@ class Rule(ABC, Generic[State]):
         if hasattr(self, name) and not hasattr(Rule, name):
             raise AttributeError(f"a rule never changes: build a new {type(self).__name__} with the {name} you want")
         super().__setattr__(name, value)
+
+
+@cache
+def _defaults(kind: type) -> dict[str, Any]:
+    return {name: parameter.default for name, parameter in inspect.signature(kind).parameters.items()}

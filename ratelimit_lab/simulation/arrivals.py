@@ -12,25 +12,34 @@ from ratelimit_lab.algorithms.units import SECOND, whole
 Arrivals = pd.DataFrame | Iterable[Any]
 
 EVERYONE = "all"  # the key of traffic that has none
+ONE_EVERYONE = pd.Series([EVERYONE]).array
 LONGEST_TIME = 2**63 // SECOND  # in seconds; microseconds must fit 64 bits
 
 
 def read_arrivals(arrivals: Arrivals) -> tuple[pd.DataFrame, NDArray[np.int64]]:
     """The arrivals in time order, with time, key and cost columns, and their times in microseconds."""
+    columns, times = read_columns(arrivals)
+    return pd.DataFrame(columns), times
+
+
+def read_columns(arrivals: Arrivals) -> tuple[dict[Any, Any], NDArray[np.int64]]:
+    """The same as arrays, as making a DataFrame takes as long as deciding several hundred requests."""
     frame = arrivals if isinstance(arrivals, pd.DataFrame) else _frame_of(arrivals)
-    if "time" not in frame:
-        raise ValueError(f"arrivals need a 'time' column; these have {list(frame.columns)}")
-    if "key" in frame and frame["key"].hasnans:
-        raise ValueError(f"key is missing in row {frame['key'].isna().idxmax()!r}")
-    times = to_microseconds(frame["time"])
-    columns: dict[Any, Any] = {"time": None, "key": EVERYONE, "cost": None}
-    columns |= {name: frame[name].array for name in frame.columns}
-    columns["cost"] = _costs(frame["cost"]) if "cost" in frame else np.ones(len(frame), np.int64)
-    frame = pd.DataFrame(columns)
+    given = dict(frame.items())
+    if "time" not in given:
+        raise ValueError(f"arrivals need a 'time' column; these have {list(given)}")
+    if len(given) < frame.shape[1]:
+        raise ValueError(f"arrivals have two columns named {frame.columns[frame.columns.duplicated()][0]!r}")
+    if "key" in given and given["key"].hasnans:
+        raise ValueError(f"key is missing in row {given['key'].isna().idxmax()!r}")
+    times = to_microseconds(given["time"])
+    columns: dict[Any, Any] = {"time": None, "key": ONE_EVERYONE.repeat(len(times)), "cost": None}
+    columns |= {name: column.array for name, column in given.items()}
+    columns["cost"] = _costs(given["cost"]) if "cost" in given else np.ones(len(times), np.int64)
     if (times[1:] < times[:-1]).any():
         order = times.argsort(kind="stable")
-        return frame.take(order).reset_index(drop=True), times[order]
-    return frame, times
+        return {name: column.take(order) for name, column in columns.items()}, times[order]
+    return columns, times
 
 
 def read_durations(frame: pd.DataFrame) -> NDArray[np.int64]:

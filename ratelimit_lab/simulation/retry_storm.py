@@ -6,11 +6,12 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ratelimit_lab.algorithms import Rule
-from ratelimit_lab.algorithms.units import ratio, whole
-from ratelimit_lab.limiter import Limiter
+from ratelimit_lab.algorithms.units import SECOND, ratio, whole
+from ratelimit_lab.simulation.simulate import Replay
 
 # Seconds to pause, from the first pause, the exponential ceiling, the server's Retry-After and a random share of 1.
 STRATEGIES: dict[str, Callable[[float, float, float, float], float]] = {
@@ -49,22 +50,20 @@ def retry_storm(
     tries = None if tries is None else whole("tries", tries)
     pause, chance = STRATEGIES[strategy], random.Random(whole("seed", seed, least=0))
 
-    now = 0.0
-    server = Limiter(rule, clock=lambda: now)
+    server = Replay(rule, max_delay=0)
     due = sorted((chance.uniform(*ROUND_TRIP), client, 1, first_pause) for client in range(int(clients)))
     requests = []
     while due and due[0][0] < duration:
         now, client, attempt, ceiling = heapq.heappop(due)
-        decision = server.decide(max_delay=0)
-        requests.append((now, client, attempt, decision.allowed))
+        [outcome] = server.run((round(now * SECOND),), (None,), (1,))
+        requests.append((now, client, attempt, outcome == 0))
         if len(requests) > MOST_REQUESTS:
             raise ValueError(f"this storm passes {MOST_REQUESTS:,} requests: use fewer clients or a shorter duration")
-        if not decision.allowed and attempt != tries:
-            again = now + pause(first_pause, ceiling, decision.retry_after, chance.random())
+        if outcome < 0 and attempt != tries:
+            again = now + pause(first_pause, ceiling, -outcome / SECOND, chance.random())
             ceiling = min(2 * ceiling, longest_pause)
             heapq.heappush(due, (again + chance.uniform(*ROUND_TRIP), client, attempt + 1, ceiling))
-    columns = {"time": float, "client": int, "attempt": int, "allowed": bool}
-    return pd.DataFrame(requests, columns=list(columns)).astype(columns)
+    return pd.DataFrame(np.array(requests, [("time", float), ("client", int), ("attempt", int), ("allowed", bool)]))
 
 
 def storm_summary(requests: pd.DataFrame) -> dict[str, float]:

@@ -13,7 +13,7 @@ import pandas as pd
 from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.algorithms.units import SECOND, patience
 from ratelimit_lab.concurrency import ConcurrencyLimit
-from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals, read_durations
+from ratelimit_lab.simulation.arrivals import Arrivals, read_columns, read_durations
 from ratelimit_lab.states import states_for
 
 
@@ -72,20 +72,20 @@ def simulate(rule: Rule[Any] | ConcurrencyLimit, arrivals: Arrivals, max_delay: 
 
     A ConcurrencyLimit also needs `duration`. Each request holds one slot for that long, whatever its cost.
     """
-    frame, times = read_arrivals(arrivals)
+    columns, times = read_columns(arrivals)
     first = int(times[0]) if len(times) else 0
-    start = min(0, first) if frame["time"].dtype.kind in "iufm" else first
+    start = min(0, first) if columns["time"].dtype.kind in "iufm" else first
     has_keys = isinstance(arrivals, pd.DataFrame) and "key" in arrivals
-    keys = frame["key"].to_numpy(object).tolist() if has_keys else repeat(None)
+    keys = np.asarray(columns["key"], object).tolist() if has_keys else repeat(None)
     if isinstance(rule, ConcurrencyLimit):
         patience("max_delay", max_delay)  # checked, though nothing ever queues
-        outcomes = replay_slots(rule.limit, times.tolist(), keys, read_durations(frame).tolist())
+        outcomes = replay_slots(rule.limit, times.tolist(), keys, read_durations(pd.DataFrame(columns)).tolist())
     else:
-        outcomes = Replay(rule, max_delay, start).run(times.tolist(), keys, frame["cost"].tolist())
+        outcomes = Replay(rule, max_delay, start).run(times.tolist(), keys, columns["cost"].tolist())
     seconds = np.array(outcomes, np.float64) / SECOND
     allowed = seconds >= 0
     return pd.DataFrame(
-        {name: frame[name].array for name in ("time", "key", "cost")}
+        {name: columns[name].copy() for name in ("time", "key", "cost")}
         | {"allowed": allowed, "delay": np.where(allowed, seconds, 0), "retry_after": np.where(allowed, 0, -seconds)},
         copy=False,
     )

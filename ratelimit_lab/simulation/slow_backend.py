@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_right
-from collections import Counter
 
 import pandas as pd
 
@@ -39,7 +38,7 @@ def slow_backend(limit: float | AIMD, slow_capacity: float = 15, target: float =
     rows = []
     for review in range(DURATION * REVIEWS):
         start, end = review / REVIEWS, (review + 1) / REVIEWS
-        outcomes = Counter(useful=0, late=0, refused=0)
+        outcomes = {"useful": 0, "late": 0, "refused": 0}
         for request in range(OFFERED // REVIEWS):
             now = start + request / OFFERED
             if not limiter.try_acquire():

@@ -108,18 +108,25 @@ def _replay(
     )
     replay = Replay(rule, start=demand.start)
     outcomes: list[float] = []
+    moments: list[int] = []
     readings, findings = [], []
     for now, decided, explains in stops:
         if decided > (done := len(outcomes)):
             outcomes += replay.run(times[done:decided], repeat(None), costs[done:decided])
+            if outcomes[-1] < 0 and decided == done + 1 and now == moments[-1] and not explains:
+                continue  # a refusal changes nothing, so the last reading stands
         state = replay.states.by_key.get(None)
         if state is None:
             state = rule.fresh(demand.start if rule.starts_with_limiter else now)
+        moments.append(now)
         readings.append(mechanism.gauges(rule, state, now))
         if explains:
             findings.append(mechanism.explain(rule, state, now, costs[decided]))
-    gauges = dict(zip(mechanism.gauge_names, np.array(readings, np.float64).T.round(3)))
-    gauges["time"] = (np.array([now for now, _, _ in stops]) - demand.start) / SECOND
+    table = np.array(readings, np.float64).round(3)
+    changes = (table[1:] != table[:-1]).any(axis=1)
+    corners = np.append(True, changes) | np.append(changes, True)  # a flat stretch needs only its ends
+    gauges = dict(zip(mechanism.gauge_names, table[corners].T))
+    gauges["time"] = (np.array(moments)[corners] - demand.start) / SECOND
     return np.array(outcomes, np.float64), gauges, findings
 
 

@@ -86,4 +86,5 @@ def rows():
                 yield Row(what, micros["try_acquire"], "µs", f"{LOCK_FREE} (no lock)", micros[LOCK_FREE])
         for calls in (1, 20):
             held = {name: bytes_per_key(build, calls) for name, build in contenders(algorithm, 100).items()}
-            yield Row(f"{algorithm}: a key after {calls} of 100", held["decide"], "bytes", *best_peer(held), 1)
+            target = None if algorithm == "sliding_cells" else 1  # the peers' two counts are a different job
+            yield Row(f"{algorithm}: a key after {calls} of 100", held["decide"], "bytes", *best_peer(held), target)
