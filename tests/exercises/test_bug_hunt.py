@@ -27,6 +27,16 @@ def test_the_given_input_exposes_the_bug_and_the_shipped_test_does_not(hunt):
 def test_the_faulty_code_fails_under_the_bugs_name_and_the_mended_code_passes(hunt):
     assert hunt.examine(build(hunt.starter)).mistake == hunt.bug.name
     assert hunt.examine(build(hunt.source)).passed
+    for half_mended in hunt.mistakes[1:]:
+        assert hunt.examine(hunt.wrong_answer(half_mended)).mistake == half_mended.name
+
+
+def test_loading_a_script_is_not_the_round_trip_that_a_crash_follows():
+    lua = "local n = redis.call('INCR', KEYS[1]) if n == 1 then redis.call('EXPIRE', KEYS[1], ARGV[1]) end return n"
+    hunt = exercises.hunt("vote_counter")
+    scripted = f'self.redis.register_script("{lua}")(["votes"], [self.window])'
+    mended = hunt.starter.replace('self.redis.incr("votes")', scripted).replace("votes == 1", "False")
+    assert hunt.check(build(mended)).passed
 
 
 @every_hunt

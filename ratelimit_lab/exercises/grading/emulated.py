@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 from unittest.mock import patch
 
+from redis.exceptions import NoScriptError
+
 from ratelimit_lab.exercises.cases import Call
 from ratelimit_lab.exercises.grading.driver import Driver, spell
 from ratelimit_lab.exercises.result import Shown
@@ -42,14 +44,29 @@ class CrashDriver(EmulatorDriver):
         (crash,), pool = call.args, self.client.connection_pool
         if not crash:
             return super().perform(call._replace(args=()))
-        connections = [pool.get_connection]  # a command or a pipeline takes one connection from the pool
+        connect, execute, trips_left = pool.get_connection, self.client.execute_command, 1
 
-        def only_once(*args: Any, **options: Any) -> Any:
-            if not connections:
+        def only_once(*args: Any, **options: Any) -> Any:  # a command or a pipeline takes one connection from the pool
+            nonlocal trips_left
+            if not trips_left:
                 raise Crash
-            return connections.pop()(*args, **options)
+            trips_left -= 1
+            return connect(*args, **options)
 
-        with suppress(Crash), patch.object(pool, "get_connection", only_once):
+        def loading_is_free(command: str, *args: Any, **options: Any) -> Any:  # a live server has the script already
+            nonlocal trips_left
+            trips_left += command == "SCRIPT LOAD"
+            try:
+                return execute(command, *args, **options)
+            except NoScriptError:
+                trips_left += 1
+                raise
+
+        with (
+            suppress(Crash),
+            patch.object(pool, "get_connection", only_once),
+            patch.object(self.client, "execute_command", loading_is_free),
+        ):
             super().perform(call._replace(args=()))
         return Shown("crashed")
 

@@ -116,7 +116,8 @@ class Heat:
         steps = count(1)
 
         def trace(frame: FrameType, event: str, arg: Any) -> Any:
-            if not is_learners(frame.f_code.co_filename):
+            filename = frame.f_code.co_filename
+            if filename != "<string>" and not is_learners(filename):  # `python -c` and `exec` give that name
                 return None
             frame.f_trace_opcodes = True
             step = next(steps)

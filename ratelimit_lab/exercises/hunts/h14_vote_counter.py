@@ -28,15 +28,20 @@ IN_TWO_TRIPS = """\
         if votes == 1:
             self.redis.expire("votes", self.window)
 """
+EXPIRY_FIRST = """\
+        self.redis.set("votes", 0, nx=True, ex=self.window)
+        votes: int = self.redis.incr("votes")
+"""
 
 hunt = BugHunt(
     name="vote_counter",
     title="The vote counter",
     chapter="09_redis",
     statement="""
-        A voter may vote `limit` times in a window that the first vote opens and the key's expiry ends. With
-        `crash=True`, the worker dies just after its first round trip to Redis (a pipeline is one trip). That vote
-        still counts, and the window must still end. Since a bad deploy, one voter has been unable to vote at all.
+        A voter may vote `limit` times in a window that the first vote opens and the key's expiry ends. `redis` is a
+        redis-py client. Mark a request `crash=True`, and the grader kills the worker just after its first round trip
+        to Redis (a pipeline is one trip). That vote still counts, and the window must still end. Since a bad deploy,
+        one voter has been unable to vote at all.
     """,
     reference=VoteCounter,
     judge=Comparison(
@@ -51,6 +56,19 @@ hunt = BugHunt(
         "A crash between the two leaves a key that never expires, and its owner is blocked for ever.",
         {IN_ONE_TRIP: IN_TWO_TRIPS},
     ),
+    mistakes=[
+        Mistake(
+            "the expiry goes first, alone",
+            "Nobody is blocked for ever now, but a crash loses its vote. Here that vote must count.",
+            {IN_ONE_TRIP: EXPIRY_FIRST},
+            variant=True,
+        ),
+        Mistake(
+            "every vote renews the expiry",
+            "A voter who keeps trying then never sees the window end. Only the first vote may set the expiry.",
+            {'incr("votes")': 'incr("votes").expire("votes", self.window)'},
+        ),
+    ],
     exposed_by=[(0, True), (1, False), (61, False)],
     second=("crash", lambda crash: isinstance(crash, bool)),
     hints=[

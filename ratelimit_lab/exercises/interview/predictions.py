@@ -149,7 +149,7 @@ def weighted_estimate(random: Random) -> Prediction:
     times = [30] * previous + [60 + elapsed] * current
     rule = SlidingCounter(100, 60)
     return Prediction(
-        f"A weighted counter admits 100 a minute. The previous window admitted {previous}. The current one is "
+        f"A sliding counter admits 100 a minute. The previous window admitted {previous}. The current one is "
         f"{elapsed} s old and has admitted {current}. How many more fit right now?",
         admitted(rule, times + [60 + elapsed] * 100) - len(times),
         [
@@ -305,7 +305,7 @@ def nginx_accepts(random: Random) -> Prediction:
     rate, burst = random.choice([2, 5, 10, 20]), random.randint(3, 15)
     return Prediction(
         f"nginx has `rate={rate}r/s` and `burst={burst} nodelay`. A new client sends 40 requests in the same "
-        "millisecond. How many are accepted?",
+        "millisecond. How many are admitted?",
         admitted(NginxLimitReq(f"{rate}r/s", burst, nodelay=True), [0] * 40),
         [
             (burst + 1, f"One is on time, and `burst` allows {burst} in excess of it."),
@@ -324,7 +324,7 @@ def nginx_two_stages(random: Random) -> Prediction:
     burst = delay + random.randint(3, 8)
     return Prediction(
         f"nginx has `rate={rate}r/s` and `burst={burst} delay={delay}`. A new client sends {burst + 1} requests in "
-        "the same millisecond, and all are accepted. How long is the last one held?",
+        "the same millisecond, and all are admitted. How long is the last one held?",
         last(NginxLimitReq(f"{rate}r/s", burst, delay=delay), [0] * (burst + 1)).delay,
         [
             ((burst - delay) / rate, f"{delay + 1} go at once. The other {burst - delay} go {1 / rate:g} s apart."),

@@ -38,10 +38,16 @@ def traffic(rng: Random, quiet: float) -> Iterator[Call]:
     return (allow(now, rng.choice(messages)) for now in moments(rng, quiet))
 
 
+def crowd() -> Case:
+    """A message is printed, 11,000 others follow, and it comes again."""
+    others = (allow(0, f"error {number}") for number in range(11_000))
+    return Case({"quiet": 10}, [allow(0, "disk full"), *others, allow(1, "disk full")])
+
+
 exercise = Exercise(
     name="repeat_suppressor",
     title="Repeat-message suppressor",
-    chapter="02_fixed_window",
+    chapter="01_why_limit",
     statement="""
         A failing disk writes the same line to the log a thousand times a second. Say whether to print each message.
 
@@ -54,6 +60,7 @@ exercise = Exercise(
     judge=Comparison(
         settings={"quiet": [10, 1, 60, 2.5]},
         traffic=traffic,
+        extra=lambda: [crowd()],
         example=Case(
             {"quiet": 10},
             [

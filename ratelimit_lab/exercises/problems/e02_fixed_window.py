@@ -44,7 +44,7 @@ exercise = Exercise(
     reference=FixedWindow,
     another=CountPerWindowNumber,
     judge=Comparison(
-        settings={"limit": [1, 2, 3, 5, 10, 100], "window": [10, 1, 60, 0.5, 2.5]},
+        settings={"limit": [1, 2, 3, 5, 10, 100, 2000], "window": [10, 1, 60, 0.5, 2.5, 86_400]},
         traffic=lambda rng, limit, window: requests(rng, window, limit),
         example=Case(
             {"limit": 2, "window": 10},

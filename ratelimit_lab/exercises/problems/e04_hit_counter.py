@@ -46,7 +46,7 @@ def traffic(rng: Random, window: int) -> Iterator[Call]:
 
 
 def per_second(hits: int, n: int) -> Case:
-    return Case({"window": 5}, [hit(i // hits) if i % 50 else count(i // hits) for i in range(n)])
+    return Case({"window": 5}, [hit(i // hits) if i % 500 else count(i // hits) for i in range(n)])
 
 
 exercise = Exercise(
@@ -63,10 +63,11 @@ exercise = Exercise(
     reference=HitCounter,
     another=RunningTotal,
     judge=Comparison(
-        settings={"window": [5, 1, 2, 60, 300]},
+        settings={"window": [5, 1, 2, 60, 300, 900]},
         traffic=traffic,
         example=Case({"window": 300}, [hit(1), hit(1), hit(2), count(300), count(301, note="second 1 has left")]),
         rounds=150,
+        extra=lambda: [Case({"window": 5}, [*[hit(0)] * 11_000, count(0)])],
         bounds=[
             Bound(
                 "memory",

@@ -44,7 +44,7 @@ exercise = Exercise(
     reference=SlidingCells,
     another=RingOfCells,
     judge=Comparison(
-        settings={"limit": [1, 2, 3, 5, 10, 100], "window": [8, 60, 2, 10], "cells": [2, 4, 1, 8, 16]},
+        settings={"limit": [1, 2, 3, 5, 10, 100, 2000], "window": [8, 60, 2, 10], "cells": [2, 4, 1, 8, 16]},
         traffic=lambda rng, limit, window, cells: requests(rng, rng.choice([window, window / cells]), limit),
         example=Case(
             {"limit": 3, "window": 60, "cells": 4},

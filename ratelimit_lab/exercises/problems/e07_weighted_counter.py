@@ -33,7 +33,7 @@ class WithoutDividing:
 
 exercise = Exercise(
     name="weighted_counter",
-    title="Weighted counter",
+    title="Sliding (weighted) counter",
     chapter="03_sliding_windows",
     statement="""
         Estimate a sliding window from two clock-aligned counts: this window's, and the one just before it.
@@ -46,7 +46,7 @@ exercise = Exercise(
     reference=WeightedCounter,
     another=WithoutDividing,
     judge=Comparison(
-        settings={"limit": [1, 2, 3, 5, 10, 100], "window": [8, 1, 2, 64]},
+        settings={"limit": [1, 2, 3, 5, 10, 100, 2000], "window": [8, 1, 2, 64]},
         traffic=lambda rng, limit, window: requests(rng, window, limit),
         example=Case(
             {"limit": 4, "window": 8},

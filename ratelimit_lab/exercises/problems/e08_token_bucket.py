@@ -43,8 +43,8 @@ exercise = Exercise(
     reference=TokenBucket,
     another=TimeWhenEmpty,
     judge=Comparison(
-        settings={"rate": [1, 2, 0.5, 0.25, 4, 8], "capacity": [1, 2, 3, 5, 10, 100]},
-        traffic=lambda rng, rate, capacity: requests(rng, 2 / rate, capacity),
+        settings={"rate": [1, 2, 0.5, 0.25, 4, 8, 16], "capacity": [1, 2, 3, 5, 10, 100, 5000]},
+        traffic=lambda rng, rate, capacity: requests(rng, rng.choice([2, 2, capacity]) / rate, capacity),
         example=Case(
             {"rate": 2, "capacity": 3},
             [allow(0, 3), allow(0.25, note="half a token"), allow(0.5), allow(60, 4, note="it never holds 4")],

@@ -43,8 +43,8 @@ exercise = Exercise(
     reference=GCRA,
     another=CountingInTokens,
     judge=Comparison(
-        settings={"rate": [1, 2, 0.5, 0.25, 4, 8], "capacity": [1, 2, 3, 5, 10, 100]},
-        traffic=lambda rng, rate, capacity: requests(rng, 2 / rate, capacity),
+        settings={"rate": [1, 2, 0.5, 0.25, 4, 8, 16], "capacity": [1, 2, 3, 5, 10, 100, 5000]},
+        traffic=lambda rng, rate, capacity: requests(rng, rng.choice([2, 2, capacity]) / rate, capacity),
         example=Case(
             {"rate": 1, "capacity": 2},
             [allow(5, note="booked until 6"), allow(5, note="until 7"), allow(5.5, note="8 is 2.5 s ahead"), allow(6)],

@@ -53,11 +53,12 @@ def flood(n: int) -> Case:
 exercise = Exercise(
     name="gateway",
     title="A gateway with three rules",
-    chapter="06_compare",
+    chapter="03_sliding_windows",
     statement="""
         A gateway has several `(limit, window)` rules, such as 3 a second, 20 in ten seconds and 60 a minute.
 
-        - A request is dropped if, for any rule, it makes more than `limit` requests in `(now - window, now]`.
+        - A request is refused (*dropped*) if, for any rule, it makes more than `limit` requests in
+          `(now - window, now]`.
         - **Dropped requests count** towards every rule, just as admitted ones do.
         - `dropped()` returns how many have been dropped so far. One that breaks several rules is one drop.
         - A call must not get slower as a window fills up.
@@ -73,6 +74,7 @@ exercise = Exercise(
                 ((6, 10), (2, 0.5), (4, 2)),
                 ((2, 5),),
                 ((1, 0.5), (3, 2), (5, 10), (8, 60)),
+                ((2, 1), (2, 5), (4, 3600)),
             ]
         },
         traffic=traffic,

@@ -45,7 +45,7 @@ def traffic(rng: Random, user_limit: int, tenant_limit: int, window: float) -> I
 exercise = Exercise(
     name="user_and_tenant",
     title="User and tenant, all or nothing",
-    chapter="11_in_production",
+    chapter="06_compare",
     statement="""
         Companies (tenants) buy your API, and their staff (users) call it. Both have a limit in each clock-aligned
         window.
@@ -69,6 +69,9 @@ exercise = Exercise(
                 allow(4, "zeta", "ann"),
             ],
         ),
+        extra=lambda: [
+            Case({"user_limit": 1, "tenant_limit": 1, "window": 60}, [allow(0, "shop1", "23"), allow(0, "shop12", "3")])
+        ],
         edges=lambda user_limit, tenant_limit, window: window,
     ),
     hints=[
@@ -95,5 +98,10 @@ exercise = Exercise(
             {"if user_fits and tenant_fits:": "if tenant_fits:", "user] += cost": "user] += cost * user_fits"},
         ),
         Mistake("namesakes share a count", "Key a user by `(tenant, user)`.", {"[tenant, user]": "[user]"}),
+        Mistake(
+            "names run together",
+            "Two different pairs of names can join into the same string. A tuple keeps them apart.",
+            {"[tenant, user]": "[tenant + user]"},
+        ),
     ],
 )

@@ -58,7 +58,7 @@ def passers_by(n: int) -> Case:
 exercise = Exercise(
     name="many_keys",
     title="Many keys in bounded memory",
-    chapter="11_in_production",
+    chapter="06_compare",
     statement="""
         Give each `key` a token bucket of its own. Most keys are addresses that call once and never return.
 
@@ -70,7 +70,7 @@ exercise = Exercise(
     reference=ManyBuckets,
     another=SweepWhenDoubled,
     judge=Comparison(
-        settings={"rate": [1, 2, 0.5, 0.25], "capacity": [1, 2, 3, 5]},
+        settings={"rate": [1, 2, 0.5, 0.25, 1 / 256], "capacity": [1, 2, 3, 5]},
         traffic=traffic,
         example=Case(
             {"rate": 1, "capacity": 1}, [allow(0, "ann"), allow(0, "bob"), allow(0.5, "ann"), allow(1, "ann")]

@@ -40,12 +40,12 @@ class CompareAndSwap:
 exercise = Exercise(
     name="thread_safety",
     title="Thread safety",
-    chapter="11_in_production",
+    chapter="04_token_bucket",
     statement="""
         Make the token bucket safe to call from many threads.
 
         - It starts full, holds `capacity` tokens and gains `rate` a second. A refusal takes nothing.
-        - Two calls that overlap must behave as if one had come after the other.
+        - Two calls that overlap must behave as if one had come after the other. They are given the same `now`.
 
         Luck will not help. The grader stops one thread at each step of your `allow` in turn, and runs another
         meanwhile.

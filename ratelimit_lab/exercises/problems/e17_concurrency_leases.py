@@ -121,6 +121,7 @@ exercise = Exercise(
         - A lease ends by itself exactly `ttl` seconds after it began.
         - `run(now, holder, job)` returns `False` if no slot is free. Otherwise it calls `job()` while holding one,
           frees it, and returns `True`. If the job raises, the slot is freed and the exception goes on to the caller.
+          The grader's job counts the slots that are free while it runs.
     """,
     reference=Leases,
     another=NumberedSlots,

@@ -82,7 +82,7 @@ def traffic(rng: Random, rate: float, capacity: int) -> Iterator[Call]:
 exercise = Exercise(
     name="blocking_acquire",
     title="Blocking acquire with a timeout",
-    chapter="11_in_production",
+    chapter="05_leaky_bucket",
     statement="""
         A client would rather wait than be refused. Write a token bucket that starts full and can wait for its tokens.
         Use the `clock()` and `sleep(seconds)` that you are given, not the real ones. Calls do not overlap.
@@ -94,7 +94,7 @@ exercise = Exercise(
     reference=BlockingBucket,
     another=AsksAgain,
     judge=Comparison(
-        settings={"rate": [1, 2, 0.5, 4], "capacity": [1, 2, 3, 10]},
+        settings={"rate": [1, 2, 0.5, 4, 16], "capacity": [1, 2, 3, 10]},
         traffic=traffic,
         example=Case(
             {"rate": 2, "capacity": 2},

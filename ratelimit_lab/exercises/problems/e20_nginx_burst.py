@@ -38,7 +38,7 @@ exercise = Exercise(
         Model `limit_req` with `burst=` and `delay=`, at `rate` requests a second. `request(now)` returns the seconds
         for which nginx holds the request, or `None` if it is refused.
 
-        - The first request has an *excess* of 0. A later one has the excess of the last accepted request, less `rate`
+        - The first request has an *excess* of 0. A later one has the excess of the last admitted request, less `rate`
           for each second since then, plus 1. If that is below 0, it is 0.
         - An excess above `burst` is refused, and nothing is stored.
         - The first `delay` of excess goes at once. Each unit beyond that waits `1 / rate` seconds.
@@ -55,24 +55,24 @@ exercise = Exercise(
         driver=WaitDriver,
     ),
     hints=[
-        "Store the excess and the time of the last *accepted* request. Work out the new excess in a local variable.",
+        "Store the excess and the time of the last *admitted* request. Work out the new excess in a local variable.",
         "Clamp last: `max(0, excess - drained + 1)`. The wait is `max(0, excess - delay) / rate`.",
     ],
     explanation="""
         The excess is how many requests this one is ahead of schedule. The first is not ahead at all, so `burst + 1` get
-        in together. `delay` changes only the waiting, never who is accepted, and `nodelay` is `delay` set to `burst` or
+        in together. `delay` changes only the waiting, never who is admitted, and `nodelay` is `delay` set to `burst` or
         more. The real nginx does the same sums in whole milliseconds and thousandths of a request.
     """,
     cost="O(1) time, and two numbers for each key.",
     mistakes=[
         Mistake(
             "burst, not burst + 1",
-            "`burst` counts the requests beyond the one that is on schedule, so an excess equal to it is accepted.",
+            "`burst` counts the requests beyond the one that is on schedule, so an excess equal to it is admitted.",
             {"excess > self.burst": "excess + 1 > self.burst"},
         ),
         Mistake(
             "burst, not burst + 1",
-            "An excess equal to `burst` is accepted.",
+            "An excess equal to `burst` is admitted.",
             {"excess > self.burst": "excess >= self.burst"},
         ),
         Mistake(
@@ -91,7 +91,7 @@ exercise = Exercise(
         ),
         Mistake(
             "the time moves on a refusal",
-            "The draining since the last accepted request is then lost.",
+            "The draining since the last admitted request is then lost.",
             {"            return None": "            self.last = now\n            return None"},
         ),
         Mistake(

@@ -72,7 +72,7 @@ def many_grants(n: int) -> Case:
 exercise = Exercise(
     name="expiring_credits",
     title="Expiring credit grants",
-    chapter="11_in_production",
+    chapter="06_compare",
     statement="""
         A customer is granted credits in batches, and each batch has a life of its own.
 

@@ -203,5 +203,36 @@ def test_a_thread_that_refuses_rather_than_wait_for_the_lock_is_wrong():
     assert "only one is admitted" in result.headline and result.mistake is None
 
 
+def test_a_race_is_found_in_code_that_has_no_file():
+    exercise, namespace = exercises.get("thread_safety"), {"__name__": "__main__"}
+    exec(exercise.source.replace("with self.lock", "if True"), namespace)
+    assert exercise.check(namespace["SafeBucket"]).mistake == "no lock"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (
+            "repeat_suppressor",
+            "if message in",
+            "len(self.printed_at) > 1000 and self.printed_at.clear()\n        if message in",
+        ),
+        ("hit_counter", "self.hits[slot] += 1", "self.hits[slot] += self.hits[slot] < 1000"),
+        ("hit_counter", "self.window = window", "self.window = min(window, 300)"),
+        ("fixed_window", "= limit, window", "= limit, min(window, 3600)"),
+        ("sliding_log", "deque()", "deque(maxlen=1000)"),
+        ("token_bucket", "(now - self.last)", "min(now - self.last, 3600)"),
+        ("gateway", "now - window", "now - min(window, 60)"),
+        (
+            "many_keys",
+            "self._level(next(iter(self.buckets)), now) == self.capacity",
+            "next(iter(self.buckets.values()))[1] < now - 60",
+        ),
+    ],
+)
+def test_an_answer_that_is_wrong_only_at_a_large_size_fails(name, old, new):
+    assert "should give" in exercises.get(name).examine(changed(name, {old: new})).headline
+
+
 def test_an_endless_script_is_stopped():
     assert "did not come back" in exercises.get("lua_limiter").check("while true do end").headline
