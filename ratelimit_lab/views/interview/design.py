@@ -95,7 +95,7 @@ def _working(plan: Sizing) -> str:
         f"keys    min({_short(plan.users)} users, {_short(plan.spread_calls)}/s × {plan.lifetime:,} s) = {keys}\n"
         f"memory  {keys} × {plan.key_bytes:,} B ÷ ({room}) → {plan.shards_for_memory:,}\n"
         f"calls   {_short(plan.calls)}/s ÷ ({share} of {_short(plan.shard_calls)}/s) → {plan.shards_for_calls:,}\n"
-        f"shards  the greater: {plan.shards:,}, and a replica for each"
+        f"shards  the greater: {plan.shards:,}, plus replicas"
     )
 
 
