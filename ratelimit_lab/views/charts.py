@@ -1,6 +1,6 @@
 """Plotly charts of simulations."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -20,16 +20,21 @@ MARK_ROW = 11  # pixels for each verdict's marks
 
 
 def plot_verdicts(
-    results: pd.DataFrame | Mapping[str, pd.DataFrame], window: float | None = None, limit: float | None = None
+    results: pd.DataFrame | Mapping[str, pd.DataFrame],
+    window: float | None = None,
+    limit: float | None = None,
+    edges: Sequence[float] = (),
 ) -> go.Figure:
     """Each request's verdict over time, for one simulation or a row for each of several by name.
 
     With `window`, a curve above the verdicts shows how much reached the service in the last
-    `window` seconds, and `limit` rules a line across it.
+    `window` seconds, and `limit` rules a line across it. `edges` are times to mark as a new window.
     """
     named = {"": results} if isinstance(results, pd.DataFrame) else results
     loads = [_load(result, window) for result in named.values()] if window else []
     top = max([limit or 1, *(load.max() for load in loads if len(load))])
+    # Rows share one scale, on which a low peak is hard to read.
+    peaks = {name: f"peak {load.to_numpy().max(initial=0):,}" for name, load in zip(named, loads) if name}
     curve_pixels = max(52, 190 // len(named)) if window else 0
     kinds = {name: verdicts(result) for name, result in named.items()}
     shown = [kind for kind in style.VERDICT_COLOURS if any((own == kind).any() for own in kinds.values())]
@@ -45,8 +50,9 @@ def plot_verdicts(
         if window:
             figure.add_trace(_curve(loads[row - 1], f"reached the service in the last {window:g} s", row == 1), row, 1)
         side = {"xref": "paper", "x": 0, "xanchor": "right", "xshift": -8 - 8 * len(f"{top:g}") * bool(window)}
+        label = f"{escape(name)}<br><b>{peaks[name]}</b>" if name in peaks else escape(name)
         figure.add_annotation(
-            text=escape(name), y=0.5, yref=f"y{row if row > 1 else ''} domain", showarrow=False, **side
+            text=label, align="right", y=0.5, yref=f"y{row if row > 1 else ''} domain", showarrow=False, **side
         )
     ticks = sorted({0, limit or top, top}) if window else []
     figure.update_yaxes(range=[-marks_pixels * pixel, curve_pixels * pixel + 6 * pixel], tickvals=ticks)
@@ -56,7 +62,10 @@ def plot_verdicts(
         figure.update_xaxes(range=[min(events) - margin, max(events) + margin])
     if window and limit:
         figure.add_hline(limit, line={"color": style.GREY, "dash": "dash", "width": 1})
-    return figure.update_layout(margin={"l": 50 + 7 * max(map(len, named))})
+    for edge in edges:
+        note = {"annotation_text": "new window ", "annotation_position": "top left"}
+        figure.add_vline(edge, line={"color": style.GREY, "dash": "dot", "width": 1.5}, **note)
+    return figure.update_layout(margin={"l": 50 + 7 * max(map(len, [*named, *peaks.values()]))})
 
 
 def plot_delays(results: Mapping[str, pd.DataFrame]) -> go.Figure:

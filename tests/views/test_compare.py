@@ -1,7 +1,7 @@
 import pytest
 
-from ratelimit_lab import FixedWindow, LeakyBucket, SlidingLog, compare, traffic
-from ratelimit_lab.views.charts import MOST_POINTS
+from ratelimit_lab import FixedWindow, LeakyBucket, SlidingLog, compare, simulate, traffic
+from ratelimit_lab.views.charts import MOST_POINTS, plot_verdicts
 
 RULES = [FixedWindow(10, 10), SlidingLog(10, 10), LeakyBucket(1, 10)]
 ATTACK = traffic.boundary_attack(10, 10)
@@ -28,3 +28,13 @@ def test_a_large_chart_is_thinned_and_keeps_its_peak():
 
 def test_a_name_stays_text_and_no_traffic_is_fine():
     assert "&lt;b&gt;" in compare({"<b>": RULES[0]}, []).figure.layout.annotations[0].text
+
+
+def test_each_row_is_labelled_with_its_peak():
+    labels = [note.text for note in compare(RULES, ATTACK).figure.layout.annotations]
+    assert [label.partition("<br>")[2] for label in labels] == [f"<b>peak {peak}</b>" for peak in (19, 10, 10)]
+
+
+def test_a_window_edge_is_ruled_across_the_chart():
+    figure = plot_verdicts(simulate(RULES[0], ATTACK), window=10, edges=[10])
+    assert [(line.x0, line.x1) for line in figure.layout.shapes] == [(10, 10)]
