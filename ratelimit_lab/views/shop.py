@@ -43,7 +43,7 @@ def overload_lab() -> Lab:
             "With no doorman, get through the minute with nobody giving up.",
             lambda day: not day.shop.rate_limit and not day.count("gave up"),
             {"arrivals": 1.5},
-            "Fewer customers or faster drinks: arrivals must stay under the capacity.",
+            "Fewer customers or faster drinks: either way, the baristas must keep up with the door.",
         ),
         Goal(
             "Back at 4 arrivals a second and 1 s a drink, use the doorman to serve 100 customers.",
@@ -52,7 +52,7 @@ def overload_lab() -> Lab:
             "The same baristas, the same crowd. All you did was say no.",
         ),
         Goal(
-            "Overdo it: turn people away while the baristas stand idle half the time.",
+            "Overdo it: refuse customers while the baristas stand idle half the time.",
             lambda day: (
                 day.count("refused")
                 and day.count("served") < day.shop.capacity * DURATION / 2
@@ -97,7 +97,7 @@ def defences_lab() -> Lab:
         return _picture(day, rush=TROUBLE if trouble == "rush" else None)
 
     controls = {
-        "trouble": picker("Trouble, from 10 to 40 s", TROUBLES, "dead card machine"),
+        "trouble": picker("Trouble (10 to 40 s)", TROUBLES, "dead card machine"),
         "cache": slider("Cache (hit share)", 0.0, 0, 0.6, 0.1),
         "concurrency_limit": _concurrency_slider(),
         "degrade_at": picker("Degrade", [("never", OFF), ("when 2 are waiting", 2)]),
@@ -114,7 +114,7 @@ def defences_lab() -> Lab:
             "Serve every single customer in the rush.",
             lambda day: len(day.customers) > USUAL_RATE * DURATION * 1.5 and day.count("served") == len(day.customers),
             {"trouble": "rush", "cache": 0.3, "degrade_at": 2},
-            "Caching and degrading make the work smaller. A limit can only choose who gets it.",
+            "Caching and degrading make the work smaller. A limit can only choose who is served.",
         ),
     ]
     return Lab("Four defences", controls, compute, "shop", goals)

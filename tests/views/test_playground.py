@@ -85,3 +85,11 @@ def test_unusual_arrivals_are_all_shown(arrivals):
 def test_bad_input_is_named(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize(("short", "long", "goal", "alone"), [(2, 20, 0, (2, 1)), (7, 7, 1, (7, 10))])
+def test_a_limit_that_a_goal_calls_pointless_changes_no_verdict(short, long, goal, alone):
+    lab = rl.playground(rl.AllOf, short=short, long=long, load=25)
+    run = lab.picture.result
+    assert lab.reached == {lab.goals[goal].text}
+    assert ((run.outcomes >= 0) == rl.simulate(rl.SlidingLog(*alone), run.times / 1e6).allowed).all()

@@ -21,10 +21,16 @@ class AllOfMechanism(Mechanism):
     traffic, load = "random", 4
     goals = (
         Goal(
-            "Set the long limit so high that it never refuses, under a load of 10 or more.",
-            lambda run: run.load >= 10 and run.rule.rules[1].max_cost >= LONG_WINDOW * run.rule.rules[0].max_cost,
-            {"short": 2, "long": 20, "load": 10},
-            "Ten seconds cannot hold more than ten times the short limit, so the second rule is idle.",
+            "Make the 10-second limit pointless, whatever the traffic.",
+            lambda run: run.rule.rules[1].max_cost >= LONG_WINDOW * run.rule.rules[0].max_cost,
+            {"short": 2, "long": 20},
+            "Ten seconds cannot hold more than ten times the limit for one, so the long rule adds nothing.",
+        ),
+        Goal(
+            "Now make the 1-second limit pointless instead.",
+            lambda run: run.rule.rules[0].max_cost >= run.rule.rules[1].max_cost,
+            {"short": 10, "long": 10},
+            "Both rules matter only when the long one allows more requests, but at a lower rate.",
         ),
     )
 

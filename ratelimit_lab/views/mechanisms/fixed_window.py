@@ -16,13 +16,13 @@ class FixedWindowMechanism(WindowMechanism):
     scripts = ("ruler", "fixed_window")
     goals = (
         Goal(
-            "Allow an average of 2 a second at most, yet count 20 in one window.",
+            "Keep limit ÷ window at 2 a second or less, yet get 20 into one window.",
             lambda run: run.rule.limit <= 2 * run.rule.window and run.highest_level >= 20,
             {"limit": 20, "window": 10},
             "The same average over a longer window allows a bigger burst.",
         ),
         Goal(
-            "Get 19 through a limit of 10 within one second.",
+            "Get 19 through a limit of 10 within one second. (Try other traffic.)",
             lambda run: run.rule.limit == 10 and run.peak(1) >= 19,
             {"traffic": "boundary attack"},
             "Each window kept its limit. The burst sat across the edge between them.",

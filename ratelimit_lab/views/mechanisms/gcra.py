@@ -17,7 +17,7 @@ class GCRAMechanism(Mechanism):
             "Book the schedule more than 15 seconds ahead.",
             lambda run: run.highest_level / run.rule.rate > 15,
             {"rate": 0.5, "capacity": 15},
-            "Nobody waited for those slots. The booking only records how long the burst takes to pay off.",
+            "Nobody waited for those intervals. The booking only records how long the burst takes to pay off.",
         ),
         Goal(
             "Allow no burst at all: a full interval between any two requests.",

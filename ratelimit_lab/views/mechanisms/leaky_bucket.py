@@ -23,10 +23,10 @@ class LeakyBucketMechanism(Mechanism):
             "Make a request wait more than 10 seconds.",
             lambda run: run.longest_delay > 10,
             {"rate": 1, "capacity": 15},
-            "The wait approaches capacity ÷ rate. Would a client still be there?",
+            "In a full bucket the wait is nearly capacity ÷ rate. Would a client still be there?",
         ),
         Goal(
-            "Keep every delay under 1 second, with a capacity of 5 or more.",
+            "Overflow a bucket of 5 or more, yet keep every delay under 1 second.",
             lambda run: run.rule.capacity >= 5 and run.refused and run.longest_delay < 1,
             {"rate": 5, "capacity": 5},
             "Choose the capacity from the longest wait you can bear: rate × that wait.",

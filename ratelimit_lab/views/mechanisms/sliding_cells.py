@@ -17,7 +17,7 @@ class SlidingCellsMechanism(WindowMechanism):
     goals = (
         Goal(
             "Let the boundary attack get 19 through a limit of 10 within one second.",
-            lambda run: run.rule.limit == 10 and run.peak(1) >= 19,
+            lambda run: run.traffic == "boundary attack" and run.rule.limit == 10 and run.peak(1) >= 19,
             {"cells": 1, "traffic": "boundary attack"},
             "One cell is a fixed window.",
         ),

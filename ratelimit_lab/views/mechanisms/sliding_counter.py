@@ -13,13 +13,13 @@ class SlidingCounterMechanism(WindowMechanism):
     gauge_names = ("level", "previous", "share", "current")
     goals = (
         Goal(
-            "Get 40% over a limit of 10 or more in one real window. (Try bursts, and move the window.)",
+            "Get 40% over a limit of 10 or more in one real window. (Try ending a window just after a burst.)",
             lambda run: run.rule.limit >= 10 and run.peak(run.rule.window) >= 1.4 * run.rule.limit,
             {"traffic": "bursts", "window": 6},
             "The previous window's requests came late in it, but the estimate spreads them evenly.",
         ),
         Goal(
-            "Get a client refused who never sends more than the limit in any window. (Try steady traffic.)",
+            "Get a client refused who never goes over the limit in any window. (Try steady traffic at the limit.)",
             lambda run: run.refused and run.offered_peak(run.rule.window) <= run.rule.limit,
             {"traffic": "steady", "load": 2},
             "An estimate errs both ways.",

@@ -16,7 +16,7 @@ class SlidingLogMechanism(WindowMechanism):
             "There is no edge to sit across, so no window ever holds more than the limit.",
         ),
         Goal(
-            "Allow an average of 2 a second at most, yet get 10 of a steady stream through in one second.",
+            "With steady traffic and limit ÷ window at 2 a second or less, get 10 through in one second.",
             lambda run: run.traffic == "steady" and run.peak(1) >= 10 and run.rule.limit <= 2 * run.rule.window,
             {"traffic": "steady", "load": 10},
             "Entries that came together expire together. Exact does not mean smooth.",
