@@ -24,13 +24,13 @@ GOALS = (
         "Make plain backoff leave someone waiting at the end, while jitter serves everyone.",
         lambda storms: storms["backoff"]["not served"] and not storms["jitter"]["not served"],
         {"longest_pause": 4},
-        "Longer pauses keep the crowd in step. They only leave the server idle for longer between waves.",
+        "Backoff alone keeps the crowd in step: each wave gets one bucketful, and the server idles until the next.",
     ),
     Goal(
         "Serve 100 clients or more with jitter, in under 300 requests.",
         lambda storms: _all_served(storms["jitter"]) and storms["jitter"]["requests"] < 300,
         {"first_pause": 2, "longest_pause": 8},
-        "The crowd needs about 5 s however it asks, so retries spread over seconds waste the least.",
+        "The server needs seconds to admit the crowd, however it asks, so quick retries are mostly wasted.",
     ),
     Goal(
         "Have plain backoff serve 100 clients or more within 6 s.",

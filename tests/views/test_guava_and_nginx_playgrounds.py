@@ -48,3 +48,12 @@ def test_the_config_follows_the_sliders():
 
 def test_a_browsers_rounding_error_does_not_add_a_stored_permit():
     assert playground(GuavaRateLimiter).set(rate=5.000000000000001).picture.data["maxStored"] == 5
+
+
+def test_a_rate_that_queues_nobody_is_not_credited_with_smoothing():
+    assert not playground(NginxLimitReq).set(rate=20).reached
+
+
+@pytest.mark.parametrize(("limit", "fewest"), [(7, False), (8, True), (20, False)])
+def test_the_fewest_slots_when_a_request_outlasts_the_slow_spell(limit, fewest):
+    assert bool(playground(ConcurrencyLimit).set(limit=limit, load=1, duration=2, slowdown=10).reached) == fewest

@@ -61,10 +61,10 @@ class ConcurrencyMechanism(Mechanism):
                 run.traffic == "steady"
                 and run.rule.slowdown > 1
                 and not run.refused
-                and run.rule.limit == math.ceil(run.load * run.rule.usual * run.rule.slowdown / SECOND)
+                and run.highest_level == run.rule.limit
             ),
             {"limit": 10},
-            "Slots in use = requests a second × seconds each. That is Little's law.",
+            "The slots in use climb towards requests a second × seconds each: Little's law again.",
         ),
         Goal(
             "Get 20 requests through in one second with only two slots.",

@@ -52,7 +52,7 @@ class GuavaMechanism(Mechanism):
             "A timeout turns the endless queue into a short one. A caller who would overrun it is refused at once.",
         ),
         Goal(
-            "Get most of a steady stream refused, at one permit a call and a load no higher than the rate.",
+            "Use a warm-up to get most of a steady stream refused, at one permit a call and no more load than rate.",
             lambda run: (
                 (run.traffic, run.rule.permits) == ("steady", 1)
                 and run.load <= run.rule.rate
@@ -79,9 +79,9 @@ class GuavaMechanism(Mechanism):
 
     def explain(self, rule: CalledGuava, state: Account, now: int, cost: int) -> str:
         debt, stored = self.gauges(rule, state, now)
-        found = f"earlier callers owed {at_least(debt)} s" if debt else f"no debt, and {at_most(stored)} stored"
         if rule.wait(state, now, cost):
-            return f"{found}, and its timeout is {rule.timeout:g} s"
+            return f"earlier callers owed {at_least(debt)} s, and its timeout is {rule.timeout:g} s"
+        found = "earlier callers left a debt" if debt else f"no debt, and {at_most(stored)} stored"
         added = rule.queue_time(rule.take(state, now, cost), now) / SECOND - debt
         return f"{found}; it adds {added:.3g} s for the next caller" if added else f"{found}, so it is free"
 

@@ -7,6 +7,7 @@ from ratelimit_lab.nginx.config import limit_req_config
 from ratelimit_lab.views.controls import picker, slider
 from ratelimit_lab.views.lab import Goal
 from ratelimit_lab.views.mechanism import Mechanism
+from ratelimit_lab.views.recording import Run
 
 
 class NginxMechanism(Mechanism):
@@ -17,20 +18,18 @@ class NginxMechanism(Mechanism):
     goals = (
         Goal(
             "Admit every request of the bursts with no delay at all, at a rate no higher than the load.",
-            lambda run: (
-                run.traffic == "bursts" and per_second(run.rule) <= run.load and not (run.refused or run.longest_delay)
-            ),
+            lambda run: absorbs_bursts(run) and not run.longest_delay,
             {"rate": 2, "burst": 9, "nodelay": True},
-            "burst decides who gets in. nodelay changes only when they start.",
+            "burst decides who gets in. nodelay and delay change only when they start.",
         ),
         Goal(
-            "Admit every request of the bursts, and pass them all on evenly spaced.",
-            lambda run: run.traffic == "bursts" and not (run.refused or run.rule.nodelay or run.rule.delay),
+            "Admit them all at such a rate again, but pass them on evenly spaced.",
+            lambda run: absorbs_bursts(run) and not (run.rule.nodelay or run.rule.delay),
             {"burst": 9},
             "Without nodelay it is a leaky queue: the service sees an even stream, and the clients pay in waiting.",
         ),
         Goal(
-            "Get a quarter of random traffic refused, though the rate is twice the load.",
+            "Get a quarter of random traffic refused, though the rate is at least twice the load.",
             lambda run: (
                 run.traffic == "random" and per_second(run.rule) >= 2 * run.load and 4 * run.refused >= len(run.times)
             ),
@@ -74,6 +73,10 @@ class NginxMechanism(Mechanism):
 
     def code(self, rule: NginxLimitReq) -> str:
         return limit_req_config(rule).strip()
+
+
+def absorbs_bursts(run: Run) -> bool:
+    return run.traffic == "bursts" and per_second(run.rule) <= run.load and not run.refused
 
 
 def per_second(rule: NginxLimitReq) -> float:
