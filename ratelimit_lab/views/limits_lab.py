@@ -13,6 +13,7 @@ from ratelimit_lab.views.lab import Goal, Lab
 from ratelimit_lab.views.player import Picture
 
 TARGETS = {
+    "under 10% of clients": {"clients": 0.1},
     "under 1% of clients": {"clients": 0.01},
     "under 0.1% of clients": {"clients": 0.001},
     "under 1% of requests": {"requests": 0.01},
@@ -53,7 +54,7 @@ class LimitsLab(Lab):
         controls = {
             "rate": self._slider("Rate (tokens/s)", self._rates),
             "capacity": self._slider("Capacity (tokens)", self._capacities),
-            "target": picker("Target: refuse", list(TARGETS), target),
+            "target": picker("Target: affect", list(TARGETS), target),
         }
         super().__init__("Who would be refused?", controls, self._picture, "limits", goals)
 
@@ -107,6 +108,8 @@ class LimitsLab(Lab):
             f"Yours affects {len(affected):,} of the clients ({100 * len(affected) / len(traffic.names):.3g}%) "
             f"and refuses {refusals.sum():,} of the requests ({100 * refusals.sum() / len(traffic):.3g}%). "
         ) + (f"The tightest for the target is {tightest!r}." if tightest else "No setting here meets the target.")
+        if 0 < TARGETS[target].get("clients", 0) * len(traffic.names) <= 1:
+            summary += " With so few clients, this target spares even the greediest: try a looser one."
         refused = dict(zip(traffic.names[affected].tolist(), refusals[affected].tolist()))
         return Picture(data, summary=summary, result={"rate": rate, "refused": refused})
 

@@ -35,4 +35,4 @@ def plot_log(log: Arrivals, clients: int = 3) -> go.Figure:
             width = BAR_WIDTHS[unit] * (1000 if dated else 1)  # a date axis counts milliseconds
             marker = {"color": colour, "line": {"width": 0}}
             figure.add_bar(x=x.tolist(), y=counts.tolist(), name=name, marker=marker, width=width, offset=0)
-    return figure.update_layout(legend_traceorder="normal")
+    return figure.update_layout(legend_traceorder="normal", xaxis_ticks="outside")

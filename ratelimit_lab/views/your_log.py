@@ -55,6 +55,7 @@ class YourLog(Card):
         super().__init__("Your log", parts)
         self.add_class("rl-your-log").children[0].value += STYLE
         self.read.on_click(lambda _: self.load())
+        self.path.on_msg(lambda *_: self.load())  # a text box's only message is that Enter was pressed
         self.write.on_click(lambda _: self._write_config())
         if not path:  # a long log waits for Read, by when its progress bar is on the page
             self.load()

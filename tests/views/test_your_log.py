@@ -124,3 +124,16 @@ def test_uploads_that_fail(box):
     box.upload._receive(box.upload, {"id": 3, "name": "live.log", "size": 5}, [])
     box.upload._receive(box.upload, {"id": 3, "error": "it changed"}, [])
     assert "live.log: the browser could not read it" in box.report.value
+
+
+def test_enter_reads_the_path(box):
+    box.path._handle_custom_msg({"event": "submit"}, [])
+    assert len(box.requests) == 20
+
+
+def test_a_target_of_less_than_one_client_is_pointed_out():
+    log = pd.DataFrame({"time": 0, "key": [*range(40), *["greedy"] * 50]})
+    lab = LimitsLab(sweep(log, [1], [1, 50]))
+    assert "so few clients" in lab.picture.summary and lab.tightest().capacity == 50
+    lab.set(target="under 10% of clients")
+    assert "so few clients" not in lab.picture.summary and lab.tightest().capacity == 1
