@@ -16,6 +16,7 @@ from ratelimit_lab.stores.script import PREFIX, Script
 MODULES = ("ndk_http_module", "ngx_http_lua_module")
 HOW_TO_INSTALL = "On Debian: `sudo apt install nginx libnginx-mod-http-lua lua-nginx-redis redis-server`."
 ASK_REDIS = Path(__file__).with_name("ask_redis.lua")
+ADMIT_OR_REFUSE = Path(__file__).with_name("admit_or_refuse.lua")
 CLIENT = "\0"  # stands for the client's address in a key
 
 CONFIG = Template("""\
@@ -25,14 +26,14 @@ log_format ratelimit $$ratelimit_asked;  # Lua can set only a variable that the 
 init_by_lua_block {
 local limit = $limit
 
-$ask_redis
+$functions
 package.loaded.ratelimit = admit_or_refuse
 }
 
 # There too, or in one server or location:
 access_by_lua_block { require("ratelimit")() }
 """)
-OUTLINE = CONFIG.substitute(limit="{ ... }", ask_redis="...")
+OUTLINE = CONFIG.substitute(limit="{ ... }", functions="...")
 
 
 def lua_config(
@@ -56,7 +57,8 @@ def lua_config(
     # nginx cannot read a Lua string of over 4 kB, so the script goes in by paragraphs.
     paragraphs = ", ".join(f"[==[\n{paragraph}]==]" for paragraph in script.text.split("\n\n"))
     limit = "{\n" + "".join(fields) + f'  script = table.concat({{ {paragraphs} }}, "\\n\\n"),\n}}'
-    return CONFIG.substitute(limit=limit, ask_redis=ASK_REDIS.read_text(encoding="utf-8"))
+    functions = "\n".join(file.read_text(encoding="utf-8") for file in (ASK_REDIS, ADMIT_OR_REFUSE))
+    return CONFIG.substitute(limit=limit, functions=functions)
 
 
 def has_lua() -> bool:

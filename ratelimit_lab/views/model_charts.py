@@ -93,6 +93,7 @@ def plot_trade_off(sweeps: Mapping[str, Mapping[float, NodesRun]], central: Node
             text=[f"{interval:g} s" for interval in runs],
             textposition="top right" if index else "bottom left",
             mode="lines+markers+text",
+            cliponaxis=False,
             **_look(index, name),
         )
     star = {"symbol": "star", "size": 15, "color": style.ADMITTED}
