@@ -16,6 +16,7 @@ lint: .venv/has-test .venv/has-lint
 
 notebooks: .venv/has-test
 	$(BIN)/python -m tools.build_notebooks $(ARGS)
+	$(BIN)/python -m tools.readme_picture
 
 bench: .venv/has-test .venv/has-bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -40,22 +40,28 @@ def with_pictures(notebook: Notebook) -> nbformat.NotebookNode:
                 view = notebook.cell(index).locator(
                     ".jp-Cell-outputArea > .jp-OutputArea-child > .jp-OutputArea-output"
                 )
-                png, width = _photograph(view.nth(position))
+                png, width = _as_png(view.nth(position))
                 text = {"text/plain": output.data["text/plain"]} if "text/plain" in output.data else {}
                 output.data, output.metadata = {"image/png": png, **text}, {"image/png": {"width": width}}
     return stored
 
 
-def _photograph(view: Locator) -> tuple[str, int]:
+def _as_png(view: Locator) -> tuple[str, int]:
+    image, png = photograph(view), io.BytesIO()
+    image.save(png, "PNG", optimize=True)
+    return base64.b64encode(png.getvalue()).decode(), round(image.width / SCALE)
+
+
+def photograph(view: Locator) -> Image.Image:
+    """A screenshot in 256 colours."""
+    view.evaluate("view => view.scrollIntoView({block: 'center'})")  # clear of the shadows at the window's edges
     image = Image.open(io.BytesIO(view.screenshot())).convert("RGB")
     small = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     # Give each palette entry the commonest colour that it stands for, or flat backgrounds get a tint.
     pixels = pd.DataFrame(np.asarray(image).reshape(-1, 3)).assign(entry=np.asarray(small).ravel())
     commonest = pixels.value_counts().reset_index().drop_duplicates("entry").set_index("entry")
     small.putpalette(commonest.reindex(range(256), fill_value=0)[[0, 1, 2]].to_numpy(np.uint8).tobytes())
-    png = io.BytesIO()
-    small.save(png, "PNG", optimize=True)
-    return base64.b64encode(png.getvalue()).decode(), round(image.width / SCALE)
+    return small
 
 
 def save_pages(notebook: Notebook, stem: Path) -> None:

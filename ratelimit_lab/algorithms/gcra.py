@@ -27,7 +27,8 @@ class GCRA(Rule[int]):
         return ceil_div(too_far, self.ticks_per_microsecond) if too_far > 0 else 0
 
     def take(self, booked_until: int, now: int, cost: int) -> int:
-        return now * self.ticks_per_microsecond + self.ahead(booked_until, now) + cost * self.interval
+        first_free = now * self.ticks_per_microsecond + self.ahead(booked_until, now)
+        return first_free + cost * self.interval
 
     def remaining(self, booked_until: int, now: int) -> int:
         return (self.horizon - self.ahead(booked_until, now)) // self.interval

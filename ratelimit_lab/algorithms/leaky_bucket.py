@@ -29,7 +29,8 @@ class LeakyBucket(Rule[Bucket]):
         return ceil_div(overflow, self.leak) if overflow > 0 else 0
 
     def queue_time(self, state: Bucket, now: int) -> int:
-        return ceil_div(self.water(state, now), self.leak)  # the water ahead must run out first
+        # The water ahead must run out first.
+        return ceil_div(self.water(state, now), self.leak)
 
     def take(self, state: Bucket, now: int, cost: int) -> Bucket:
         return self.water(state, now) + cost * self.cup, now

@@ -74,6 +74,7 @@ def frame_time(card):
     if not card.locator(".rl-play").is_visible():
         return 0
     card.locator(".rl-play").click()
+    card.page.wait_for_timeout(300)  # the click itself makes JupyterLab redraw the cell
     milliseconds = card.evaluate(FRAME_TIME)
     card.locator(".rl-play").click()
     return milliseconds
@@ -99,21 +100,19 @@ def running(lab, cells):
 
 def rows():
     with jupyterlab(course_folder()) as lab:
-        notebook = running(lab, [BASELINE])
-        baseline = repaint(notebook.cell(0))
-        notebook.close()
-        frame_times = []
+        baseline, frame_times = running(lab, [BASELINE]).cell(0), []
 
-        def slider_row(what, card, **target):
-            row = Row(f"slider: {what}", repaint(card), "ms", **target or {"beside": "interact", "theirs": baseline})
-            row.times_better = None if target else 4
+        def slider_row(what, card, at_most=None):
+            row = Row(f"slider: {what}", repaint(card), "ms", at_most=at_most)
+            if not at_most:  # timed afresh for each row, as a machine's speed drifts
+                row.beside, row.theirs, row.times_better = "interact", repaint(baseline), 4
             frame_times.append(frame_time(card))
             return row
 
-        for count, target in [(500, {}), (50_000, {"at_most": 150})]:
+        for count, at_most in [(500, None), (50_000, 150)]:
             notebook = running(lab, [f"playground({name}, traffic.poisson({count / 20}, 20))" for name in ALGORITHMS])
             for index, name in enumerate(ALGORITHMS):
-                yield slider_row(f"{name}, {count:,} arrivals", notebook.cell(index), **target)
+                yield slider_row(f"{name}, {count:,} arrivals", notebook.cell(index), at_most)
             drag = after_fast_drag(notebook.cell(ALGORITHMS.index("TokenBucket")))
             yield Row(f"last repaint after a fast drag, {count:,} arrivals", drag, "ms")
             notebook.close()
@@ -130,4 +129,5 @@ def rows():
                     timed.add(title)
                     yield slider_row(f"“{title}” in {path.stem}", card)
             notebook.close()
+        yield Row("a frame of the median animation", median(filter(None, frame_times)), "ms", at_most=17)
         yield Row("a frame of the slowest animation (60 fps is 16.7 ms)", max(frame_times), "ms", at_most=17)

@@ -3,7 +3,8 @@
 const clamp = (value, low = 0, high = 1) => Math.min(high, Math.max(low, value));
 const mix = (from, to, share) => from + (to - from) * share;
 const ease = (share) => 1 - (1 - clamp(share)) ** 3;
-const number = (value, digits = 1) => (+value.toFixed(digits) + 0).toLocaleString("en", { maximumFractionDigits: digits });
+const formats = [0, 1, 2, 3, 4, 5, 6].map((digits) => new Intl.NumberFormat("en", { maximumFractionDigits: digits }));
+const number = (value, digits = 1) => formats[digits].format(+value.toFixed(digits) + 0);
 
 /** How many of the sorted `times` are at or before `time`. */
 function countUpTo(times, time) {
@@ -157,10 +158,11 @@ class Pen {
     this.context.restore();
   }
 
-  /** Draw a strip twice: in full up to the playhead at `split`, and pale after it. */
-  pastAndFuture(split, y, height, draw) {
-    this.clipped(0, y, split, height, draw);
-    this.clipped(split, y, this.width - split, height, () => this.faded(0.35, draw));
+  /** Make what is already drawn in a rectangle pale. */
+  dim(x, y, width, height) {
+    this.context.globalCompositeOperation = "destination-out";
+    this.rect(x, y, width, height, { fill: "black", alpha: 0.65 });
+    this.context.globalCompositeOperation = "source-over";
   }
 
   timeAxis(box, duration) {
@@ -177,19 +179,20 @@ class Pen {
   chart(box, { duration, now, top, series, title = "", axis = true }) {
     const x = (time) => box.x + (box.width * time) / duration;
     const y = (value) => box.y + box.height * (1 - Math.min(value / top, 1.02));
+    this.context.lineJoin = "bevel"; // a thousand round joins take longer than the rest of the frame
+    for (const { time, value, colour = COLOURS.accent, fill, dash } of series) {
+      const points = time.map((at, index) => [x(at), y(value[index])]);
+      if (fill && points.length) {
+        this.path([[points[0][0], y(0)], ...points, [points.at(-1)[0], y(0)]], { fill: colour, alpha: 0.16 });
+      }
+      this.path(points, { stroke: colour, width: 1.6, dash });
+    }
+    this.context.lineJoin = "round";
+    this.dim(x(now), box.y - 4, box.x + box.width + 2 - x(now), box.height + 8);
     for (const level of [0, top]) {
       this.line(box.x, y(level), box.x + box.width, y(level), { dash: level ? [3, 4] : null });
       this.text(number(level), box.x - 6, y(level), { size: 11, align: "right" });
     }
-    this.pastAndFuture(x(now), box.y - 4, box.height + 8, () => {
-      for (const { time, value, colour = COLOURS.accent, fill, dash } of series) {
-        const points = time.map((at, index) => [x(at), y(value[index])]);
-        if (fill && points.length) {
-          this.path([[points[0][0], y(0)], ...points, [points.at(-1)[0], y(0)]], { fill: colour, alpha: 0.16 });
-        }
-        this.path(points, { stroke: colour, width: 1.6, dash });
-      }
-    });
     let left = box.x;
     for (const { label, colour = COLOURS.accent } of [{ label: title, colour: this.soft }, ...series]) {
       if (!label) continue;
