@@ -101,7 +101,9 @@ class Heat:
 
     def race(self, name: str) -> None:
         _racer.heat, _racer.name = self, name
-        sys._getframe().f_trace_opcodes = True  # Python 3.12 sends opcode events only if this comes first
+        # Python 3.12 sends opcode events only once some frame has asked, and crashes if an untraced one still does.
+        sys._getframe().f_trace_opcodes = True
+        sys._getframe().f_trace_opcodes = False
         sys.settrace(self.tracer(name))
         try:
             self.outcomes[name] = self.driver.perform(self.call)
