@@ -41,6 +41,8 @@ class Racing(Comparison):
     def prepare(self) -> None:
         # Conditions, semaphores, queues and the pure-Python RLock all wait on locks from these two names.
         vars(threading).update(Lock=WatchedLock, _allocate_lock=WatchedLock, _CRLock=None)
+        # Python 3.12 sends opcode events only once some frame has asked. Asking from a racing thread can crash it.
+        sys._getframe().f_trace_opcodes = True
 
     def examine(self, exercise: Exercise, answer: Any) -> str:
         super().examine(exercise, answer)
@@ -101,9 +103,6 @@ class Heat:
 
     def race(self, name: str) -> None:
         _racer.heat, _racer.name = self, name
-        # Python 3.12 sends opcode events only once some frame has asked, and crashes if an untraced one still does.
-        sys._getframe().f_trace_opcodes = True
-        sys._getframe().f_trace_opcodes = False
         sys.settrace(self.tracer(name))
         try:
             self.outcomes[name] = self.driver.perform(self.call)
