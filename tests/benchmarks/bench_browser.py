@@ -64,7 +64,7 @@ def repaint(box):
     box.scroll_into_view_if_needed()
     at_top = box.locator(".noUi-handle").first.evaluate("knob => knob.ariaValueNow === knob.ariaValueMax")
     times = []
-    for key in ["ArrowLeft", "ArrowRight"][:: 1 if at_top else -1] * 8:
+    for key in ["ArrowLeft", "ArrowRight"][:: 1 if at_top else -1] * 6:
         box.page.wait_for_timeout(120)
         times.append(box.evaluate(NUDGE, key))
     return median(times[1:])
@@ -90,17 +90,17 @@ def after_fast_drag(card):
     return card.evaluate(LAST_REPAINT)
 
 
-def running(lab, cells):
+def running(lab, name, cells):
     cells = [nbformat.v4.new_code_cell(f"from ratelimit_lab import *\n{cell}") for cell in cells]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), lab.folder / "bench.ipynb")
-    notebook = lab.open("bench.ipynb", reduced_motion="reduce")
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), lab.folder / f"{name}.ipynb")
+    notebook = lab.open(f"{name}.ipynb", reduced_motion="reduce")
     notebook.run_all()
     return notebook
 
 
 def rows():
     with jupyterlab(course_folder()) as lab:
-        baseline, frame_times = running(lab, [BASELINE]).cell(0), []
+        baseline, frame_times = running(lab, "baseline", [BASELINE]).cell(0), []
 
         def slider_row(what, card, at_most=None):
             row = Row(f"slider: {what}", repaint(card), "ms", at_most=at_most)
@@ -110,7 +110,9 @@ def rows():
             return row
 
         for count, at_most in [(500, None), (50_000, 150)]:
-            notebook = running(lab, [f"playground({name}, traffic.poisson({count / 20}, 20))" for name in ALGORITHMS])
+            notebook = running(
+                lab, "playgrounds", [f"playground({name}, traffic.poisson({count / 20}, 20))" for name in ALGORITHMS]
+            )
             for index, name in enumerate(ALGORITHMS):
                 yield slider_row(f"{name}, {count:,} arrivals", notebook.cell(index), at_most)
             drag = after_fast_drag(notebook.cell(ALGORITHMS.index("TokenBucket")))
