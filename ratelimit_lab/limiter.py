@@ -7,9 +7,9 @@ from math import inf
 from typing import Any
 
 from ratelimit_lab.algorithms import Rule
-from ratelimit_lab.algorithms.units import SECOND, patience, whole
+from ratelimit_lab.algorithms.units import LONG_AGO, SECOND, patience, whole
 from ratelimit_lab.decision import Decision
-from ratelimit_lab.states import LONG_AGO, hand_over, states_for
+from ratelimit_lab.states import hand_over, states_for
 from ratelimit_lab.waiting import WaitingLimiter
 
 ONE = 1  # the usual cost, which needs no checking
@@ -20,8 +20,7 @@ class Limiter(WaitingLimiter):
     """Apply `rule` to each key separately. Thread-safe. `clock()` returns seconds; by default it is monotonic."""
 
     def __init__(self, rule: Rule[Any], clock: Callable[[], float] | None = None) -> None:
-        if clock is not None and not callable(clock):
-            raise TypeError(f"clock must be a function that returns seconds, not {clock!r}")
+        check_clock(clock)
         super().__init__()
         self._nanoseconds = time.monotonic_ns if clock is None else lambda: read_microseconds(clock) * 1000
         self._latest = self._tidy_at = LONG_AGO
@@ -109,6 +108,11 @@ class Limiter(WaitingLimiter):
 
     def __repr__(self) -> str:
         return f"Limiter({self.rule!r})"
+
+
+def check_clock(clock: object) -> None:
+    if clock is not None and not callable(clock):
+        raise TypeError(f"clock must be a function that returns seconds, not {clock!r}")
 
 
 def read_microseconds(clock: Callable[[], float]) -> int:

@@ -5,11 +5,10 @@ from statistics import median_low
 from typing import Any
 
 from ratelimit_lab.algorithms import AllOf, Rule, Shared
-from ratelimit_lab.algorithms.units import SECOND
+from ratelimit_lab.algorithms.units import LONG_AGO, SECOND
 from ratelimit_lab.carry_over import Member, carry_over, predecessor
 
 FEW_KEYS = 1000  # up to this many, forgetting is not worth the effort
-LONG_AGO = -(2**63)
 GRACE = SECOND  # a client told to retry when its bucket is full must still find that bucket
 
 

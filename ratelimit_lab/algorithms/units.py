@@ -5,6 +5,7 @@ from fractions import Fraction
 from numbers import Rational, Real
 
 SECOND = 1_000_000  # in microseconds, the unit of every time inside the package
+LONG_AGO = -(2**63)  # earlier than any reading of a clock
 
 
 def ceil_div(dividend: int, divisor: int) -> int:

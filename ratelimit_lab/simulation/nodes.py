@@ -13,7 +13,7 @@ from ratelimit_lab.algorithms.sliding_counter import Counts
 from ratelimit_lab.algorithms.units import SECOND, ceil_div, microseconds, whole
 from ratelimit_lab.simulation import checks
 from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
-from ratelimit_lab.simulation.sync import MemoryTotals, SyncedNode
+from ratelimit_lab.simulation.sync import MemoryTotals, SyncedNode, check_counter
 
 STRATEGIES = ("local", "split", "central", "sync")
 ON_OUTAGE = ("allow", "refuse", "split")
@@ -89,8 +89,7 @@ def simulate_nodes(
 
     A share `skew` of the requests goes straight to node 0, and the rest to any node.
     """
-    if not isinstance(rule, SlidingCounter):
-        raise TypeError(f"rule must be a SlidingCounter such as SlidingCounter(100, 10), not {rule!r}")
+    check_counter(rule)
     if (nodes := whole("nodes", nodes)) > MOST_NODES:
         raise ValueError(f"nodes must be at most {MOST_NODES:,}, not {nodes:,}")
     checks.one_of("strategy", strategy, STRATEGIES)

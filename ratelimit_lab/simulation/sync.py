@@ -7,7 +7,12 @@ from numbers import Real
 from typing import Protocol
 
 from ratelimit_lab.algorithms import SlidingCounter
-from ratelimit_lab.algorithms.units import SECOND, whole
+from ratelimit_lab.algorithms.units import LONG_AGO, SECOND, whole
+
+
+def check_counter(rule: object) -> None:
+    if not isinstance(rule, SlidingCounter):
+        raise TypeError(f"rule must be a SlidingCounter such as SlidingCounter(100, 10), not {rule!r}")
 
 
 class Totals(Protocol):
@@ -36,11 +41,10 @@ class SyncedNode:
     """One node's view of one client. `now` is in seconds, on a clock that all the nodes share."""
 
     def __init__(self, rule: SlidingCounter, store: Totals) -> None:
-        if not isinstance(rule, SlidingCounter):
-            raise TypeError(f"rule must be a SlidingCounter such as SlidingCounter(100, 10), not {rule!r}")
+        check_counter(rule)
         self.rule, self.store = rule, store
         self.name = uuid.uuid4().hex  # a restarted node counts from zero, so it must not reuse a name
-        self._latest = -(2**63)
+        self._latest = LONG_AGO
         self.own = self.others = rule.fresh(self._latest)
 
     def allow(self, now: float, cost: int = 1) -> bool:

@@ -12,9 +12,9 @@ from typing import Any, Literal, Self
 from redis import RedisError
 
 from ratelimit_lab.algorithms import Rule
-from ratelimit_lab.algorithms.units import SECOND, microseconds, patience, whole
+from ratelimit_lab.algorithms.units import LONG_AGO, SECOND, microseconds, patience, whole
 from ratelimit_lab.decision import Decision
-from ratelimit_lab.limiter import Limiter, read_microseconds
+from ratelimit_lab.limiter import Limiter, check_clock, read_microseconds
 from ratelimit_lab.stores.script import LATEST, PREFIX, Script
 from ratelimit_lab.stores.transport import Command, pack, pack_words, transport_for
 from ratelimit_lab.waiting import WaitingLimiter
@@ -47,8 +47,7 @@ class RedisLimiter(WaitingLimiter):
         timeout: float = 1.0,
         on_error: Literal["raise", "allow", "refuse"] | Rule[Any] = "raise",
     ) -> None:
-        if clock is not None and not callable(clock):
-            raise TypeError(f"clock must be a function that returns seconds, not {clock!r}")
+        check_clock(clock)
         if not isinstance(on_error, Rule) and on_error not in ("raise", "allow", "refuse"):
             raise ValueError(
                 f"on_error must be 'raise', 'allow', 'refuse' or a rule to apply locally, not {on_error!r}"
@@ -58,7 +57,7 @@ class RedisLimiter(WaitingLimiter):
         self.failures = 0  # requests that Redis did not decide
         self._transport = transport_for(client, microseconds("timeout", timeout) / SECOND, self.script.text)
         self._on_error = Limiter(on_error, clock) if isinstance(on_error, Rule) else on_error
-        self._clock, self._latest = clock, -(2**63)
+        self._clock, self._latest = clock, LONG_AGO
         self._lock = threading.Lock()
         self._warned_at = -math.inf
         # Usually only the keys differ from one command to the next, so the rest is packed once.

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ratelimit_lab.algorithms import SlidingCounter
+from ratelimit_lab.simulation.sync import check_counter
 
 EXCHANGE = (Path(__file__).parent / "lua" / "exchange.lua").read_text(encoding="utf-8")
 LARGEST_LIMIT = 2**53  # Lua's numbers are doubles
@@ -13,8 +14,7 @@ class RedisTotals:
     """All the nodes' counts for the client `key`. Each exchange is one atomic script, and safe to repeat."""
 
     def __init__(self, rule: SlidingCounter, client: Any, key: str) -> None:
-        if not isinstance(rule, SlidingCounter):
-            raise TypeError(f"rule must be a SlidingCounter such as SlidingCounter(100, 10), not {rule!r}")
+        check_counter(rule)
         if rule.limit > LARGEST_LIMIT:
             raise ValueError(f"limit must be at most 2**53 for Lua to count exactly, not {rule.limit}")
         if not isinstance(key, str):

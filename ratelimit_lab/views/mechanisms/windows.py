@@ -5,7 +5,7 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 
-from ratelimit_lab.algorithms.units import SECOND
+from ratelimit_lab.algorithms.units import SECOND, ceil_div
 from ratelimit_lab.views.controls import slider
 from ratelimit_lab.views.mechanism import Demand, Mechanism, Times
 
@@ -29,7 +29,7 @@ def clock_edges(start: int, end: int, span: int, cells: int = 1) -> Times:
     """The edges of the clock-aligned cells that cover start to end, as far as a picture can hold them."""
     first = start * cells // span
     last = min(end * cells // span + 1, first + MOST_BLOCKS)
-    return np.array([-(-cell * span // cells) for cell in range(first, last + 1)])
+    return np.array([ceil_div(cell * span, cells) for cell in range(first, last + 1)])
 
 
 def blocks(starts: Times, ends: Times, admitted: Demand) -> dict[str, Any]:
