@@ -9,8 +9,10 @@ from typing import Any
 
 from ratelimit_lab.exercises.cases import Call, Case
 from ratelimit_lab.exercises.exercise import Exercise, Markdown, Mistake
-from ratelimit_lab.exercises.grading.comparison import Comparison, Trial
+from ratelimit_lab.exercises.grading.comparison import Comparison
+from ratelimit_lab.exercises.grading.explanation import evidence_of
 from ratelimit_lab.exercises.grading.sandbox import run_apart
+from ratelimit_lab.exercises.grading.trial import Trial
 from ratelimit_lab.exercises.result import Result, Status
 from ratelimit_lab.exercises.source import edited
 
@@ -57,9 +59,11 @@ class BugHunt(Exercise):
         )
 
     def _compare(self, calls: list[Call]) -> Result:
-        trial = Trial(self.judge, self, self.wrong_answer(self.bug))
+        trial = Trial(self, self.wrong_answer(self.bug), self.judge.driver)
         run = trial.run(Case(self.judge.example.settings, calls))
-        evidence = replace(trial.evidence(run, with_state=False), sides=("By the rules", "This code"))
+        evidence = replace(
+            evidence_of(trial, run, self.judge.edges_every(run.case)), sides=("By the rules", "This code")
+        )
         if run.failed:
             headline = f"Request {len(run.case.calls)} exposes the bug. Now mend it."
             return Result(Status.RIGHT, headline, evidence=evidence)

@@ -18,6 +18,11 @@ class Call(NamedTuple):
     args: tuple[Any, ...] = ()
     note: str = ""  # a comment, for a statement's example
 
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """All that the method is given."""
+        return self.args if self.now is None else (self.now, *self.args)
+
 
 class Case(NamedTuple):
     settings: dict[str, Any]  # the constructor's arguments, in order

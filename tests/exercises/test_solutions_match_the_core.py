@@ -8,8 +8,8 @@ import pytest
 
 import ratelimit_lab as rl
 from ratelimit_lab import exercises
-from ratelimit_lab.exercises.grading.comparison import Trial
 from ratelimit_lab.exercises.grading.lua import ScriptDriver
+from ratelimit_lab.exercises.grading.trial import Trial
 from ratelimit_lab.stores.server import open_redis
 
 
@@ -78,7 +78,7 @@ TWINS = {
 def solved(name):
     """Each of the grader's cases, with what the solution gives."""
     exercise = (exercises.get if name in exercises.names() else exercises.hunt)(name)
-    trial = Trial(exercise.judge, exercise, exercise.reference)
+    trial = Trial(exercise, exercise.reference, exercise.judge.driver)
     return [(case, list(trial.outcomes(case))) for case in exercise.judge.cases()]
 
 

@@ -8,7 +8,8 @@ from unittest.mock import patch
 from redis.exceptions import NoScriptError
 
 from ratelimit_lab.exercises.cases import Call
-from ratelimit_lab.exercises.grading.driver import Driver, spell
+from ratelimit_lab.exercises.grading.driver import Driver
+from ratelimit_lab.exercises.grading.spelling import spell
 from ratelimit_lab.exercises.result import Shown
 from ratelimit_lab.stores.server import open_emulator
 

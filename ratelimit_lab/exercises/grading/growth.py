@@ -13,7 +13,8 @@ from types import FrameType
 from typing import Any, Literal
 
 from ratelimit_lab.exercises.cases import Case
-from ratelimit_lab.exercises.grading.driver import Driver, guarded
+from ratelimit_lab.exercises.grading.driver import Driver
+from ratelimit_lab.exercises.grading.faults import guarded
 from ratelimit_lab.exercises.result import Finding, Result, Status
 
 Start = Callable[[Case], Driver]

@@ -12,7 +12,9 @@ from ratelimit_lab.algorithms.units import ceil_div
 from ratelimit_lab.exercises.cases import Call
 from ratelimit_lab.exercises.exercise import Exercise, Judge
 from ratelimit_lab.exercises.grading.comparison import Comparison
-from ratelimit_lab.exercises.grading.driver import Driver, Fault, plain
+from ratelimit_lab.exercises.grading.driver import Driver
+from ratelimit_lab.exercises.grading.faults import Fault
+from ratelimit_lab.exercises.grading.spelling import plain
 from ratelimit_lab.exercises.result import Finding, Place, Result, Shown, Status
 from ratelimit_lab.stores.server import open_redis
 

@@ -9,13 +9,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from time import sleep
 from traceback import walk_stack
 from typing import Any, NoReturn
 
-from ratelimit_lab.exercises.grading import driver
+from ratelimit_lab.exercises.grading.faults import PULSE
 from ratelimit_lab.exercises.grading.places import first_place, is_learners
+from ratelimit_lab.exercises.grading.printed import PRINTED
 from ratelimit_lab.exercises.grading.sandbox import NEVER_RETURNS, cannot_copy
 from ratelimit_lab.exercises.result import Place, Result, Status
 
@@ -47,7 +47,7 @@ class Worker:
             answer = pickle.loads(packed)
         except Exception as error:
             self.finish(cannot_copy(error))
-        sys.stdout = sys.stderr = driver.PRINTED
+        sys.stdout = sys.stderr = PRINTED
         vars(builtins)["display"] = print  # a notebook has it without an import
         try:
             result = grade(answer)
@@ -77,15 +77,15 @@ class Worker:
             cpu = time.process_time()
             sleep(GLANCE)
             frames = [pair for top in sys._current_frames().values() for pair in walk_stack(top)]
-            if driver.PULSE.call is None or any("importlib" in frame.f_code.co_filename for frame, _ in frames):
+            if PULSE.call is None or any("importlib" in frame.f_code.co_filename for frame, _ in frames):
                 continue
             place = first_place(frames)
-            glances = glances + 1 if driver.PULSE.call is watched else 0
+            glances = glances + 1 if PULSE.call is watched else 0
             at_rest += place is not None and time.process_time() - cpu < GLANCE / 50
-            watched = driver.PULSE.call
+            watched = PULSE.call
             if glances >= GLANCES_AT_ONE_CALL:
                 advice = "Look for a loop that never ends, a lock that is never freed, or a step for each idle second."
-                self.finish(replace(Result(Status.WRONG, NEVER_RETURNS, advice), place=place))
+                self.finish(Result(Status.WRONG, NEVER_RETURNS, advice, place=place))
             if at_rest >= GLANCES_AT_REST or time.process_time() > CPU_SECONDS:
                 advice = (
                     "Calls can be months apart, so work out what a pause changes without waiting or "

@@ -6,7 +6,8 @@ from typing import Any
 from ratelimit_lab import FixedWindow, Limiter
 from ratelimit_lab.exercises import Exercise, Mistake
 from ratelimit_lab.exercises.exercise import Judge
-from ratelimit_lab.exercises.grading.driver import Fault, call_with, guarded, plain, spell
+from ratelimit_lab.exercises.grading.faults import Fault, call_with, guarded
+from ratelimit_lab.exercises.grading.spelling import plain, spell
 from ratelimit_lab.exercises.result import Evidence, Finding, Result, Row, Shown, Status
 
 MOST_REQUESTS = 20_000
@@ -30,10 +31,7 @@ class Attack(Judge):
     def examine(self, exercise: Exercise, answer: Any) -> str:
         for anchor, limit, window in product(("clock", "first_request"), (2, 3, 100), (10, 60, 7.5)):
             call = spell("attack", limit, window, anchor)
-            try:
-                times = guarded(self.times, answer, limit, window, anchor)
-            except Fault as fault:
-                raise Finding(fault.result()) from None
+            times = guarded(self.times, answer, limit, window, anchor)
             self.require_burst(call, FixedWindow(limit, window, anchor), times)
         return "Your traffic gets 200 through a limit of 100 in one second, and 199 when a request opens the window."
 

@@ -1,7 +1,8 @@
 from collections import deque
 
 from ratelimit_lab.exercises import Call, Case, Comparison, Exercise, Mistake, method, moments
-from ratelimit_lab.exercises.grading.driver import Driver, plain
+from ratelimit_lab.exercises.grading.driver import Driver
+from ratelimit_lab.exercises.grading.spelling import plain
 from ratelimit_lab.exercises.result import Shown
 
 offer = method("offer")

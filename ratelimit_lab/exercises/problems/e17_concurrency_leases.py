@@ -5,7 +5,8 @@ from random import Random
 from typing import Any
 
 from ratelimit_lab.exercises import Call, Case, Comparison, Exercise, Mistake, method, moments
-from ratelimit_lab.exercises.grading.driver import Driver, plain
+from ratelimit_lab.exercises.grading.driver import Driver
+from ratelimit_lab.exercises.grading.spelling import plain
 from ratelimit_lab.exercises.result import Shown
 
 acquire, release, run = method("acquire"), method("release"), method("run")

@@ -3,7 +3,8 @@ from random import Random
 from typing import Any
 
 from ratelimit_lab.exercises import Call, Case, Comparison, Exercise, Mistake, method, requests
-from ratelimit_lab.exercises.grading.driver import Driver, plain, spell
+from ratelimit_lab.exercises.grading.driver import Driver
+from ratelimit_lab.exercises.grading.spelling import plain, spell
 from ratelimit_lab.exercises.result import Shown
 
 acquire = method("acquire")

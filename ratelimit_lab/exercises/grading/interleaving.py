@@ -1,0 +1,121 @@
+"""Making two threads interleave at a chosen step, and noting the lines and locks that each went through."""
+
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from queue import Empty, SimpleQueue
+from types import FrameType
+from typing import Any
+
+from ratelimit_lab.exercises.cases import Call
+from ratelimit_lab.exercises.grading.driver import Driver
+from ratelimit_lab.exercises.grading.places import first_place, is_learners
+from ratelimit_lab.exercises.result import Place
+
+PATIENCE = 0.5  # seconds, for a wait that no watched lock sees; giving up early can miss a race but not invent one
+SPINNING = 2000  # steps, after which a thread is taken to be waiting in a loop
+
+_real_lock = threading.Lock
+_racer = threading.local()
+
+
+def watch_threads() -> None:
+    """Needed once before any Interleaving, and before the answer makes a lock. It changes the whole process."""
+    # Conditions, semaphores, queues and the pure-Python RLock all wait on locks from these two names.
+    vars(threading).update(Lock=WatchedLock, _allocate_lock=WatchedLock, _CRLock=None)
+    # Python 3.12 sends opcode events only once some frame has asked. Asking from a racing thread can crash it.
+    sys._getframe().f_trace_opcodes = True
+
+
+class Interleaving:
+    """Thread A runs `stop_at` steps. Thread B runs until it ends or must wait. Then both run to the end."""
+
+    def __init__(self, driver: Driver, call: Call, stop_at: int) -> None:
+        self.driver, self.call, self.stop_at = driver, call, stop_at
+        self.stopped = self.b_waited = self.gave_up_on_a_lock = False
+        self.lines: list[tuple[str, Place | None]] = []
+        self.locks: dict[str, list[WatchedLock]] = {"A": [], "B": []}
+        self.outcomes: dict[str, Any] = {}
+        self.b_gave_way: SimpleQueue[None] = SimpleQueue()
+        self.b = threading.Thread(target=self.race, args=["B"], daemon=True)
+
+    def run(self) -> list[Any]:
+        self.race("A")
+        if not self.stopped:
+            self.b.start()
+        self.b.join()
+        for outcome in self.outcomes.values():
+            if isinstance(outcome, BaseException):
+                raise outcome
+        return list(self.outcomes.values())
+
+    def race(self, name: str) -> None:
+        _racer.interleaving, _racer.name = self, name
+        sys.settrace(self.tracer(name))
+        try:
+            self.outcomes[name] = self.driver.perform(self.call)
+        except BaseException as error:
+            self.outcomes[name] = error
+        finally:
+            sys.settrace(None)
+            self.give_way()
+            _racer.interleaving = None
+
+    def tracer(self, name: str) -> Callable[..., Any]:
+        steps = count(1)
+
+        def trace(frame: FrameType, event: str, arg: Any) -> Any:
+            filename = frame.f_code.co_filename
+            if filename != "<string>" and not is_learners(filename):  # `python -c` and `exec` give that name
+                return None
+            frame.f_trace_opcodes = True
+            step = next(steps)
+            if name == "A" and step == self.stop_at:
+                self.let_b_run()
+            elif step == SPINNING:
+                self.give_way()
+            if event == "opcode" and step < SPINNING:
+                self.lines.append((name, first_place([(frame, frame.f_lineno)])))
+            return trace
+
+        return trace
+
+    def let_b_run(self) -> None:
+        self.stopped, _racer.interleaving = True, None  # starting a thread takes locks that are not the answer's
+        self.b.start()
+        with suppress(Empty):
+            self.b_gave_way.get(timeout=PATIENCE)
+        _racer.interleaving = self
+
+    def give_way(self) -> None:
+        if _racer.name == "B":
+            self.b_gave_way.put(None)
+
+
+class WatchedLock:
+    """A lock that tells the race when a thread takes it, and when one is about to wait for it."""
+
+    def __init__(self) -> None:
+        self._lock = _real_lock()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._lock, name)
+
+    def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
+        interleaving: Interleaving | None = getattr(_racer, "interleaving", None)
+        if interleaving:
+            interleaving.locks[_racer.name].append(self)
+        if self._lock.acquire(False):
+            return True
+        if interleaving:
+            interleaving.b_waited = True
+            interleaving.gave_up_on_a_lock |= not blocking
+            interleaving.give_way()
+        return self._lock.acquire(blocking, timeout)
+
+    __enter__ = acquire
+
+    def __exit__(self, *error: object) -> None:
+        self.release()

@@ -1,0 +1,21 @@
+"""Values and calls, written as a learner would write them."""
+
+import reprlib
+from typing import Any
+
+
+class _Plain(reprlib.Repr):
+    def repr_instance(self, value: Any, level: int) -> str:
+        return self.repr_dict(value, level) if isinstance(value, dict) else super().repr_instance(value, level)
+
+    def repr_float(self, value: float, level: int) -> str:
+        return f"{value:.15g}"
+
+
+def plain(value: Any) -> str:
+    """A short repr, in which 2.0 reads as 2."""
+    return _Plain().repr(value)
+
+
+def spell(name: str, *args: Any) -> str:
+    return f"{name}({', '.join(map(plain, args))})"
