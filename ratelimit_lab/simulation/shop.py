@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from ratelimit_lab.algorithms import TokenBucket
 from ratelimit_lab.algorithms.units import SECOND, ratio, whole
 from ratelimit_lab.limiter import Limiter
 from ratelimit_lab.simulation import checks
-from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
+from ratelimit_lab.simulation.arrivals import Arrivals, read_columns
 from ratelimit_lab.simulation.breaker import CircuitBreaker
 
 OUTCOMES = ("served", "gave up", "refused", "failed")
@@ -71,7 +73,7 @@ class Shop:
 
     def run(self, arrivals: Arrivals, seed: int = 0) -> "Day":
         """Serve `arrivals` until no order is left. With one seed, every shop meets the very same customers."""
-        _, times = read_arrivals(arrivals)
+        _, times = read_columns(arrivals)
         if len(times) > MOST_CUSTOMERS:
             raise ValueError(f"that is {len(times):,} customers; the most is {MOST_CUSTOMERS:,}")
         random = np.random.default_rng(whole("seed", seed, least=0))
@@ -82,10 +84,12 @@ class Shop:
         orders = [Order(*each) for each in zip(*(trait.tolist() for trait in traits))]
         floor = ShopFloor(self, orders)
         floor.env.run()
-        return Day(self, _table(orders, self.patience), floor.breaker.open_spans)
+        for order in orders:
+            order.left = order.time if order.barista < 0 else min(order.finished, order.time + self.patience)
+        return Day(self, orders, floor.breaker.open_spans)
 
 
-@dataclass
+@dataclass(slots=True)
 class Order:
     time: float
     work: float
@@ -97,6 +101,7 @@ class Order:
     barista: int = -1
     plain: bool = False
     stuck: bool = False  # at the dead card machine
+    left: float = math.nan  # when the customer did
 
 
 class ShopFloor:
@@ -173,23 +178,37 @@ class Day:
     """What became of each customer."""
 
     shop: Shop
-    customers: pd.DataFrame  # Order's fields, and when the customer `left`
+    orders: list[Order]  # one for each customer, even if refused
     breaker_open: list[checks.Span]
 
+    @cached_property
+    def records(self) -> NDArray[np.void]:
+        """The orders as a structured array, which is far quicker to filter than a DataFrame."""
+        types = {each.name: np.array(OUTCOMES).dtype if each.type is str else each.type for each in fields(Order)}
+        return np.array(list(map(attrgetter(*types), self.orders)), list(types.items()))
+
+    @cached_property
+    def customers(self) -> pd.DataFrame:
+        return pd.DataFrame(self.records)
+
+    def left(self, outcome: str) -> NDArray[np.float64]:
+        """When the customers with this outcome left, in order."""
+        return np.sort(self.records["left"][self.records["outcome"] == checks.one_of("outcome", outcome, OUTCOMES)])
+
     def count(self, outcome: str) -> int:
-        return int((self.customers["outcome"] == checks.one_of("outcome", outcome, OUTCOMES)).sum())
+        return len(self.left(outcome))
 
     def served_per_second(self, start: float, end: float) -> float:
         """Useful work: drinks that reached a customer between two times."""
         if not start < end:
             raise ValueError(f"start must come before end, not {start} and {end}")
-        served = self.customers.loc[self.customers["outcome"] == "served", "left"]
-        return int(served.between(start, end, inclusive="left").sum()) / (end - start)
+        before_start, before_end = self.left("served").searchsorted([start, end])
+        return int(before_end - before_start) / (end - start)
 
     def in_progress(self, times: ArrayLike) -> NDArray[np.intp]:
         """How many orders are waiting or being made at each of `times`."""
-        orders, moments = self.customers.dropna(subset="finished"), np.asarray(times)
-        placed, finished = (np.sort(orders[event]).searchsorted(moments, "right") for event in ("time", "finished"))
+        taken, moments = self.records[self.records["barista"] >= 0], np.asarray(times)
+        placed, finished = (np.sort(taken[event]).searchsorted(moments, "right") for event in ("time", "finished"))
         return np.asarray(placed - finished)
 
     @property
@@ -198,11 +217,5 @@ class Day:
         return float((self.customers["finished"] - self.customers["time"]).mean())
 
     def __repr__(self) -> str:
-        counts = [f"{self.count(outcome):,} {outcome}" for outcome in OUTCOMES if self.count(outcome)]
-        return f"{len(self.customers):,} customers: {', '.join(counts)}".removesuffix(": ")
-
-
-def _table(orders: list[Order], patience: float) -> pd.DataFrame:
-    columns = {name: [getattr(order, name) for order in orders] for name in Order.__annotations__}
-    left = [order.time if order.barista < 0 else min(order.finished, order.time + patience) for order in orders]
-    return pd.DataFrame(columns | {"left": left})
+        counts = [f"{count:,} {outcome}" for outcome in OUTCOMES if (count := self.count(outcome))]
+        return f"{len(self.orders):,} customers: {', '.join(counts)}".removesuffix(": ")

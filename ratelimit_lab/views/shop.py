@@ -1,21 +1,18 @@
 """The coffee shop's playgrounds."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
-import pandas as pd
 
 from ratelimit_lab.simulation import checks, traffic
-from ratelimit_lab.simulation.shop import CARD_TIMEOUT, Day, Shop
+from ratelimit_lab.simulation.shop import Day, Shop
 from ratelimit_lab.views.controls import picker, slider
 from ratelimit_lab.views.lab import Goal, Lab
-from ratelimit_lab.views.player import Picture, Total
+from ratelimit_lab.views.player import Picture
+from ratelimit_lab.views.shop_picture import DURATION, SCENE, shop_picture
 
-DURATION = 60  # seconds
-SMOOTHING = 5  # seconds over which the curves average a rate
 TROUBLES = ("rush", "slow grinder", "dead card machine")
 TROUBLE = (10, 40)  # when each of them starts and ends
 OFF = math.inf  # a slider's value for no limit, since it cannot hold None
@@ -26,12 +23,11 @@ def overload_lab() -> Lab:
     """Arrivals against service time, and a doorman."""
 
     def compute(arrivals: float, service: float, rate_limit: float) -> Picture:
-        return _picture(
-            Shop(service=service, **_settings(rate_limit=rate_limit)).run(traffic.poisson(arrivals, DURATION))
-        )
+        shop = Shop(service=service, **_settings(rate_limit=rate_limit))
+        return shop_picture(shop.run(traffic.poisson(arrivals, DURATION)))
 
     def rescued(day: Day) -> bool:
-        return len(day.customers) > 200 and day.shop.service >= 1 and day.count("served") >= 100
+        return len(day.orders) > 200 and day.shop.service >= 1 and day.count("served") >= 100
 
     controls = {
         "arrivals": slider("Arrivals (customers/s)", 4.0, 0.5, 6, 0.1),
@@ -62,14 +58,14 @@ def overload_lab() -> Lab:
             "A limit far under the capacity loses customers that you could have served.",
         ),
     ]
-    return Lab("The coffee shop", controls, compute, "shop", goals)
+    return Lab("The coffee shop", controls, compute, SCENE, goals)
 
 
 def grinder_lab() -> Lab:
     """A rate limit against a concurrency limit, while drinks take longer."""
 
     def compute(**limits: float) -> Picture:
-        return _picture(troubled_day("slow grinder", **_settings(**limits)))
+        return shop_picture(troubled_day("slow grinder", **_settings(**limits)))
 
     controls = {"rate_limit": _rate_slider(1.8), "concurrency_limit": _concurrency_slider()}
     goals = [
@@ -86,7 +82,7 @@ def grinder_lab() -> Lab:
             "A concurrency limit tightens when the work slows down, and loosens when it recovers.",
         ),
     ]
-    return Lab("The grinder slows down", controls, compute, "shop", goals)
+    return Lab("The grinder slows down", controls, compute, SCENE, goals)
 
 
 def defences_lab() -> Lab:
@@ -94,7 +90,7 @@ def defences_lab() -> Lab:
 
     def compute(trouble: str, **defences: Any) -> Picture:
         day = troubled_day(trouble, **_settings(**defences))
-        return _picture(day, rush=TROUBLE if trouble == "rush" else None)
+        return shop_picture(day, rush=TROUBLE if trouble == "rush" else None)
 
     controls = {
         "trouble": picker("Trouble (10 to 40 s)", TROUBLES, "dead card machine"),
@@ -112,20 +108,20 @@ def defences_lab() -> Lab:
         ),
         Goal(
             "Serve every single customer in the rush.",
-            lambda day: len(day.customers) > USUAL_RATE * DURATION * 1.5 and day.count("served") == len(day.customers),
+            lambda day: len(day.orders) > USUAL_RATE * DURATION * 1.5 and day.count("served") == len(day.orders),
             {"trouble": "rush", "cache": 0.3, "degrade_at": 2},
             "Caching and degrading make the work smaller. A limit can only choose who is served.",
         ),
     ]
-    return Lab("Four defences", controls, compute, "shop", goals)
+    return Lab("Four defences", controls, compute, SCENE, goals)
 
 
 def troubled_day(trouble: str, **defences: Any) -> Day:
     """A quiet minute, with one of TROUBLES from 10 to 40 s. `defences` are settings of Shop."""
     arrivals = traffic.poisson(USUAL_RATE, DURATION)
     if checks.one_of("trouble", trouble, TROUBLES) == "rush":
-        crowd = traffic.poisson(RUSH_RATE - USUAL_RATE, TROUBLE[1] - TROUBLE[0], seed=1) + TROUBLE[0]
-        return Shop(**defences).run(pd.concat([arrivals, crowd]))
+        crowd = traffic.poisson(RUSH_RATE - USUAL_RATE, TROUBLE[1] - TROUBLE[0], seed=1)["time"].to_numpy()
+        return Shop(**defences).run(np.append(arrivals["time"], crowd + TROUBLE[0]))
     defences["slow_grinder" if trouble == "slow grinder" else "card_outage"] = TROUBLE
     return Shop(**defences).run(arrivals)
 
@@ -145,70 +141,3 @@ def _concurrency_slider() -> widgets.Widget:
 def _limit_slider(label: str, limits: list[Any], value: float) -> widgets.Widget:
     options = [*((f"{limit:g}", limit) for limit in limits), ("none", OFF)]
     return widgets.SelectionSlider(options=options, value=value, description=label)
-
-
-def _picture(day: Day, rush: tuple[int, int] | None = None) -> Picture:
-    shop, customers = day.shop, day.customers
-    orders = customers[customers["barista"] >= 0]
-    ghosts = orders[orders["outcome"] == "gave up"]
-    fates = np.select([customers["from_fridge"], customers["outcome"] == "refused"], ["fridge", "refused"], "in")
-    left = {outcome: np.sort(times) for outcome, times in customers.groupby("outcome")["left"]}
-    door = [f"{shop.rate_limit:g} a second"] if shop.rate_limit else []
-    door += [f"{shop.concurrency_limit} at once"] if shop.concurrency_limit else []
-    drawn = ["time", "started", "finished", "left", "outcome", "barista", "plain", "stuck"]
-    data = {
-        "duration": DURATION,
-        "baristas": shop.baristas,
-        "patience": shop.patience,
-        "door": door,
-        "has_fridge": shop.cache > 0,
-        "rush": rush,
-        "slow_grinder": shop.slow_grinder,
-        "card_outage": shop.card_outage,
-        "breaker_open": [(opened, min(closed, DURATION + 1)) for opened, closed in day.breaker_open],
-        "street": {"time": customers["time"], "fate": fates},
-        "orders": orders[drawn].round(3).to_dict("list"),
-        "binned": np.sort(ghosts.loc[~ghosts["stuck"], "finished"]),
-        "curves": _curves(day, left.get("served", []), ghosts),
-    }
-    totals = [
-        Total("served", left.get("served", []), kind="admitted"),
-        Total("refused", left.get("refused", []), kind="refused"),
-        Total("gave up", left.get("gave up", [])),
-        *([Total("failed", left.get("failed", []))] if shop.card_outage else []),
-    ]
-    rows: Iterable[Any] = customers.itertuples()
-    captions = sorted((each.left, _caption(each)) for each in rows if each.left <= DURATION)
-    poster = 36.5 if shop.slow_grinder or shop.card_outage else 21
-    return Picture(data, DURATION, captions, totals, f"In all, {day!r}", poster=poster, result=day)
-
-
-def _curves(day: Day, served: Any, ghosts: pd.DataFrame) -> dict[str, Any]:
-    time, arrived = np.linspace(0, DURATION, 2 * DURATION + 1), day.customers["time"]
-
-    def so_far(events: Any, lag: float = 0) -> Any:
-        return np.sort(events).searchsorted(time - lag, side="right")
-
-    return {
-        "time": time,
-        "arriving": (so_far(arrived) - so_far(arrived, SMOOTHING)) / SMOOTHING,
-        "served": (so_far(served) - so_far(served, SMOOTHING)) / SMOOTHING,
-        "all": day.in_progress(time),
-        "ghosts": so_far(ghosts["left"]) - so_far(ghosts["finished"]),
-    }
-
-
-def _caption(customer: Any) -> str:
-    who = f"Customer {customer.Index + 1}"
-    if customer.from_fridge:
-        return f"{who} takes a bottle from the fridge, and needs no barista."
-    if customer.outcome == "refused":
-        return f"{who} is refused at the door, which costs the baristas nothing."
-    if customer.outcome == "failed":
-        why = (
-            f"a barista spent {CARD_TIMEOUT} s finding out" if customer.stuck else "the breaker says so without trying"
-        )
-        return f"{who} cannot pay by card: {why}."
-    if customer.outcome == "gave up":
-        return f"{who} gives up. The order stays in the shop for another {customer.finished - customer.left:.1f} s."
-    return f"{who} gets a {'plain ' if customer.plain else ''}coffee after {customer.left - customer.time:.1f} s."

@@ -8,6 +8,7 @@ from ratelimit_lab.simulation.shop import Shop
 from ratelimit_lab.views.model_charts import plot_days, plot_trade_off, plot_true_counts, plot_useful_work
 from ratelimit_lab.views.nodes import nodes_lab
 from ratelimit_lab.views.shop import defences_lab, grinder_lab, overload_lab, troubled_day
+from ratelimit_lab.views.shop_picture import shop_picture
 from tests.views.labs import check_extremes, check_goals
 
 LABS = [overload_lab, grinder_lab, defences_lab, nodes_lab]
@@ -30,6 +31,15 @@ def test_the_shop_picture_accounts_for_everyone_and_keeps_its_queue_in_order():
     orders = picture["data"]["orders"]
     assert orders["started"] == sorted(orders["started"])  # the scene finds places by bisection
     assert picture["data"]["street"]["fate"].count("in") == len(orders["time"])
+
+
+def test_only_a_drink_that_was_made_is_poured_away():
+    day = Shop(card_outage=(0, 60), breaker=True).run(traffic.poisson(6, 60))
+    abandoned = day.customers.query("outcome == 'gave up'")
+    assert (abandoned["by_card"] & ~abandoned["stuck"] & (abandoned["started"] < 60)).any()  # stopped by the breaker
+    orders = shop_picture(day).data["orders"]
+    wasted = day.customers[orders["wasted"] == 1].query("started < 60")
+    assert wasted.index.equals(abandoned.query("not by_card and started < 60").index)
 
 
 def test_the_nodes_picture_says_why():

@@ -4,48 +4,6 @@ const FLOOR = { top: 30, bottom: 222, firstRow: 72, rowGap: 42, rows: 3, exit: 2
 const WALK = 0.9; // seconds from the street to the door
 const SHUFFLE = 0.3; // seconds to move up one place
 const LEAVE = 1.8;
-const COFFEE = "#a9713f";
-const GHOST = COLOURS.series[2];
-
-function drawPerson(pen, x, y, colour, { size = 1, alpha = 1, mood = 1, step = 0 } = {}) {
-  const lift = Math.abs(Math.sin(step)) * 2;
-  pen.faded(alpha, () => {
-    pen.rect(x - 7 * size, y - lift, 14 * size, 14 * size, { fill: colour, radius: [7 * size, 7 * size, 2, 2] });
-    const head = y - 8 * size - lift;
-    pen.circle(x, head, 7.5 * size, { fill: pen.paper, stroke: colour, width: 1.8 });
-    for (const side of [-1, 1]) pen.circle(x + side * 2.6 * size, head - 1.6 * size, 0.9 * size, { fill: pen.ink });
-    pen.shape((context) => {
-      const mouth = head + (3 - mood) * size;
-      context.moveTo(x - 3 * size, mouth);
-      context.quadraticCurveTo(x, mouth + 3.5 * mood * size, x + 3 * size, mouth);
-    }, { stroke: pen.ink });
-  });
-}
-
-function drawGhost(pen, x, y, size, alpha) {
-  const half = 8 * size;
-  const outline = (context) => {
-    context.arc(x, y - 6 * size, half, Math.PI, 0);
-    for (let tooth = 0; tooth <= 6; tooth++) context.lineTo(x + half - (tooth * half) / 3, y + (tooth % 2 ? 8 : 12) * size);
-    context.closePath();
-  };
-  pen.shape(outline, { fill: GHOST, alpha: alpha * 0.2 });
-  pen.shape(outline, { stroke: GHOST, width: 1.3, alpha });
-  for (const side of [-1, 1]) pen.circle(x + side * 3 * size, y - 5 * size, 1.5 * size, { fill: GHOST, alpha });
-}
-
-function drawCup(pen, x, y, full, { size = 1, plain = false, alpha = 1 } = {}) {
-  const side = (sign, share) => [x + sign * mix(5, 7, share) * size, y + (8 - 16 * share) * size];
-  const upTo = (share) => [side(-1, share), side(-1, 0), side(1, 0), side(1, share)];
-  pen.path(upTo(1), { fill: pen.paper, alpha });
-  pen.path(upTo(full * 0.9), { fill: plain ? COLOURS.grey : COFFEE, alpha });
-  pen.path(upTo(1), { stroke: pen.ink, width: 1.2, alpha });
-}
-
-function drawBottle(pen, x, y) {
-  pen.rect(x - 3, y - 4, 6, 10, { fill: COFFEE, radius: 2 });
-  pen.rect(x - 1.2, y - 8, 2.4, 5, { fill: COFFEE });
-}
 
 /** Where things stand at this width. The queue snakes back from the counter. */
 function floorPlan(pen) {
@@ -86,7 +44,7 @@ function drawRoom(pen, plan, data, now) {
   pen.line(door, bottom, right, bottom, { stroke: COLOURS.grey, width: 3 });
   pen.rect(counter, 50, 32 * size, 108, { fill: COFFEE, alpha: 0.25, radius: 5 });
 
-  const wasted = countUpTo(data.binned, now);
+  const wasted = data.orders.finished.filter((time, index) => time <= now && data.orders.wasted[index]).length;
   const pail = [[-14, -13], [-11, 15], [11, 15], [14, -13]].map(([x, y]) => [bin[0] + x, bin[1] + y]);
   pen.path(pail, { stroke: wasted ? GHOST : pen.faint, width: 2 });
   pen.text(wasted, ...bin, { bold: true, colour: wasted ? GHOST : pen.soft });
@@ -154,7 +112,7 @@ function drawOrders(pen, plan, data, now) {
   };
   const [begun, placed] = [countUpTo(orders.started, now), countUpTo(orders.time, now)];
   for (let index = 0; index < placed; index++) {
-    const [finished, left, outcome] = [orders.finished[index], orders.left[index], orders.outcome[index]];
+    const [finished, left] = [orders.finished[index], orders.left[index]];
     if (now > finished + LEAVE || index - begun >= plan.places) continue;
     const [x, y] = placeAt(index, now);
     const cup = { plain: orders.plain[index] };
@@ -164,17 +122,17 @@ function drawOrders(pen, plan, data, now) {
       drawPerson(pen, x, y, worn > 0.6 ? COLOURS.delayed : COLOURS.accent, { size, mood: 1 - 2 * worn });
       pen.line(x - 7 * size, y + 19 * size, x + 7 * size, y + 19 * size, { width: 2.5 });
       pen.line(x - 7 * size, y + 19 * size, x + mix(7, -7, worn) * size, y + 19 * size, { stroke: pen.soft, width: 2.5 });
-    } else if (outcome === "gave up") {
+    } else if (orders.gave_up[index]) {
       drawGhost(pen, x, y + Math.sin(now * 3 + index) * 1.5, size, clamp(1 - (now - finished) / SHUFFLE));
       if (gone < 0.4) drawPerson(pen, x, y - gone * 60, COLOURS.delayed, { size, mood: -1, alpha: 1 - gone / 0.4 });
       const thrown = (now - finished) / 0.7;
-      if (0 < thrown && thrown < 1 && !orders.stuck[index]) {
+      if (0 < thrown && thrown < 1 && orders.wasted[index]) {
         const [cupX, cupY] = towards([plan.counter + 16 * size, y], plan.bin, thrown);
         drawCup(pen, cupX, cupY - Math.sin(thrown * Math.PI) * 24, 1 - thrown, cup);
       }
     } else if (gone < 1) {
       const [walkX, walkY] = [mix(x, plan.door - 30, gone ** 1.5), mix(y, FLOOR.exit, ease(gone * 4))];
-      const [alpha, happy] = [1 - gone ** 6, outcome === "served"];
+      const [alpha, happy] = [1 - gone ** 6, orders.served[index]];
       drawPerson(pen, walkX, walkY, happy ? COLOURS.admitted : COLOURS.grey, { size, alpha, mood: happy ? 1 : -1, step: gone * 20 });
       if (happy) drawCup(pen, walkX - 13 * size, walkY + 3, 1, { ...cup, size: 0.7 * size, alpha });
     }
