@@ -1,4 +1,4 @@
-"""Checks of the settings that the shop and the many-nodes model share."""
+"""Checks of the settings that the models share."""
 
 import math
 from collections.abc import Collection

@@ -4,6 +4,7 @@ import heapq
 import random
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ratelimit_lab.algorithms import Rule
@@ -51,15 +52,14 @@ def flash_sale(
             heapq.heappush(due, (now + chance.uniform(*BOT_PAUSE), buyer, (address + 1) % addresses))
         elif not allowed:
             heapq.heappush(due, (now + chance.uniform(*PERSON_PAUSE), buyer, address))
-    columns = {"time": float, "buyer": int, "bot": bool, "allowed": bool}
-    return pd.DataFrame(requests, columns=list(columns)).astype(columns)
+    return pd.DataFrame(np.array(requests, [("time", float), ("buyer", int), ("bot", bool), ("allowed", bool)]))
 
 
 def sale_summary(requests: pd.DataFrame) -> dict[str, int]:
     """Who got the stock, and the most orders that the checkout took in any one second."""
-    sales = requests[requests["allowed"]]
+    times, bot, allowed = (requests[name].to_numpy() for name in ("time", "bot", "allowed"))
     return {
-        "sold to people": int((~sales["bot"]).sum()),
-        "sold to bots": int(sales["bot"].sum()),
-        "most orders in a second": peak(sales["time"], window=1),
+        "sold to people": int((allowed & ~bot).sum()),
+        "sold to bots": int((allowed & bot).sum()),
+        "most orders in a second": peak(times[allowed], window=1),
     }

@@ -2,12 +2,16 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Mapping
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ratelimit_lab.algorithms import TokenBucket
-from ratelimit_lab.algorithms.units import ratio
-from ratelimit_lab.limiter import Limiter
+from ratelimit_lab.algorithms.units import SECOND, ratio
+from ratelimit_lab.carry_over import carry_over
 from ratelimit_lab.production.aimd import AIMD
 
 DURATION, SLOW_FROM, SLOW_UNTIL = 60, 15, 40  # in seconds
@@ -15,6 +19,7 @@ OFFERED, USUAL_CAPACITY = 60, 50  # requests a second
 PATIENCE = 1.0  # a later reply is useless, though the backend still does the work
 REVIEWS = 2  # of the limit, each second
 BURST = 2  # enough that evenly spaced requests can use the whole rate
+OUTCOMES = ("useful", "late", "refused")
 
 
 def slow_backend(limit: float | AIMD, slow_capacity: float = 15, target: float = 0.25) -> pd.DataFrame:
@@ -31,39 +36,42 @@ def slow_backend(limit: float | AIMD, slow_capacity: float = 15, target: float =
     def capacity(time: float) -> float:
         return slow_capacity if SLOW_FROM <= time < SLOW_UNTIL else USUAL_CAPACITY
 
-    now = free_at = cut_at = 0.0
-    limiter = Limiter(TokenBucket(rate, BURST), clock=lambda: now)
+    starts = np.arange(DURATION * REVIEWS) / REVIEWS
+    arrivals = starts[:, None] + np.arange(OFFERED // REVIEWS) / OFFERED  # a row for each review
+    instants = np.rint(arrivals * SECOND).astype(np.int64)
+    rule = TokenBucket(rate, BURST)
+    bucket, free_at, cut_at = rule.fresh(0), 0.0, 0.0
     sent: list[float] = []
     answered: list[float] = []
     rows = []
-    for review in range(DURATION * REVIEWS):
-        start, end = review / REVIEWS, (review + 1) / REVIEWS
-        outcomes = {"useful": 0, "late": 0, "refused": 0}
-        for request in range(OFFERED // REVIEWS):
-            now = start + request / OFFERED
-            if not limiter.try_acquire():
-                outcomes["refused"] += REVIEWS
-                continue
-            begins = max(now, free_at)
-            free_at = begins + 1 / capacity(begins)
-            sent.append(now)
-            answered.append(free_at)
-            outcomes["useful" if free_at - now <= PATIENCE else "late"] += REVIEWS
-        now = end
-        wait = answered[-1] - sent[-1] if outcomes["refused"] < OFFERED else max(0.0, free_at - now)
-        latest = bisect_right(answered, now) - 1
-        backlog = {"queue": len(answered) - 1 - latest, "wait": wait}
-        rows.append({"time": start, "capacity": capacity(start), "limit": rate, **backlog, **outcomes})
+    for start, times, microseconds in zip(starts.tolist(), arrivals.tolist(), instants.tolist()):
+        end, earlier, late = start + 1 / REVIEWS, len(sent), 0
+        for now, at in zip(times, microseconds):
+            if not rule.wait(bucket, at, 1):
+                bucket = rule.take(bucket, at, 1)
+                begins = now if now > free_at else free_at
+                free_at = begins + 1 / capacity(begins)
+                sent.append(now)
+                answered.append(free_at)
+                late += free_at - now > PATIENCE
+        admitted = len(sent) - earlier
+        wait = answered[-1] - sent[-1] if admitted else max(0.0, free_at - end)
+        latest = bisect_right(answered, end) - 1
+        outcomes = (admitted - late) * REVIEWS, late * REVIEWS, OFFERED - admitted * REVIEWS
+        rows.append((start, capacity(start), rate, len(answered) - 1 - latest, wait, *outcomes))
 
         # As in TCP, a request sent before the last cut says nothing about whether that cut was enough.
         if aimd and latest >= 0 and sent[latest] >= cut_at:
             overloaded = answered[latest] - sent[latest] > target
-            cut_at = now if overloaded else cut_at
-            rate = aimd.update(overloaded)
-            limiter.set_rule(TokenBucket(math.ceil(rate * 1000), BURST, per=1000))
-    return pd.DataFrame(rows)
+            cut_at = end if overloaded else cut_at
+            if aimd.update(overloaded) != rate:
+                rate, old = aimd.limit, rule
+                rule = TokenBucket(math.ceil(rate * 1000), BURST, per=1000)
+                bucket = carry_over(old, bucket, rule, round(end * SECOND))  # as Limiter.set_rule does
+    names = "time", "capacity", "limit", "queue", "wait", *OUTCOMES
+    return pd.DataFrame({name: np.array(column) for name, column in zip(names, zip(*rows))}, copy=False)
 
 
-def backend_summary(reviews: pd.DataFrame) -> dict[str, float]:
-    totals = {outcome: int(reviews[outcome].sum()) // REVIEWS for outcome in ("useful", "late", "refused")}
+def backend_summary(reviews: pd.DataFrame | Mapping[Any, NDArray[Any]]) -> dict[str, float]:
+    totals = {outcome: int(reviews[outcome].sum()) // REVIEWS for outcome in OUTCOMES}
     return totals | {"longest wait (s)": round(float(reviews["wait"].max()), 1)}

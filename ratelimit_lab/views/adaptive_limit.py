@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from ratelimit_lab.production import AIMD
 from ratelimit_lab.simulation.slow_backend import DURATION, OFFERED, PATIENCE, REVIEWS, backend_summary, slow_backend
 from ratelimit_lab.views.controls import picker, slider
@@ -52,15 +50,16 @@ def adaptive_limit_lab() -> Lab:
 
 def _picture(kind: str, most: int, increase: float, decrease: float, slow_capacity: int) -> Picture:
     reviews = slow_backend(AIMD(LEAST, most, increase, decrease) if kind == "AIMD" else most, slow_capacity)
-    summary = backend_summary(reviews)
-    columns = {str(name): column.to_numpy().round(2) for name, column in reviews.items()}
-    ends, limits = columns["time"] + 1 / REVIEWS, columns["limit"]
+    exact = {str(name): column.to_numpy() for name, column in reviews.items()}
+    summary = backend_summary(exact)
+    columns = {name: column.round(2) for name, column in exact.items()}
+    ends, limits = columns["time"] + 1 / REVIEWS, columns["limit"].tolist()
     return Picture(
         data=columns | {"duration": DURATION, "offered": OFFERED, "patience": PATIENCE},
         duration=DURATION,
         captions=[
             (time, _caption(kind, before, limit, most))
-            for time, before, limit in zip(columns["time"].tolist(), np.append(most, limits), limits)
+            for time, before, limit in zip(columns["time"].tolist(), [most, *limits], limits)
         ],
         totals=[
             Total(outcome, ends, columns[outcome].cumsum() // REVIEWS, mark)

@@ -52,13 +52,13 @@ def _picture(door: int, pause: int, bots: int, addresses: int) -> Picture:
     each_address: list[Rule[Any]] = [TokenBucket(1, 1, per=pause)] if pause else []
     rule = AllOf(*each_address, Shared(SlidingLog(door, 1)))
     requests = flash_sale(rule, STOCK, PEOPLE, bots, addresses)
-    sales, refusals = requests[requests["allowed"]], requests[~requests["allowed"]]
+    times, buyers, allowed = (requests[name].to_numpy() for name in ("time", "buyer", "allowed"))
     summary = sale_summary(requests)
-    sold_at = sales["time"].to_numpy()
+    sold_at = times[allowed]
     duration = math.ceil(sold_at[-1] + 1)
     moments = np.union1d(np.linspace(0, duration, 100), sold_at)
     orders = sold_at.searchsorted(moments, side="right") - sold_at.searchsorted(moments - 1, side="right")
-    refused_at = refusals["time"].to_numpy().round(3)
+    refused_at = times[~allowed].round(3)
     return Picture(
         data={
             "stock": STOCK,
@@ -66,14 +66,14 @@ def _picture(door: int, pause: int, bots: int, addresses: int) -> Picture:
             "bots": bots,
             "checkout": CHECKOUT,
             "duration": duration,
-            "sales": {"time": sold_at, "buyer": sales["buyer"]},
-            "refusals": {"time": refused_at, "buyer": refusals["buyer"]},
+            "sales": {"time": sold_at, "buyer": buyers[allowed]},
+            "refusals": {"time": refused_at, "buyer": buyers[~allowed]},
             "orders": {"time": moments, "value": orders},
         },
         duration=duration,
         captions=[
             (time, f"Item {item} of {STOCK} goes to a {'bot' if bot else 'person'} at {time:.2f} s.")
-            for item, (time, bot) in enumerate(zip(sold_at.tolist(), sales["bot"]), 1)
+            for item, (time, bot) in enumerate(zip(sold_at.tolist(), (buyers[allowed] >= PEOPLE).tolist()), 1)
         ],
         totals=[Total("admitted", sold_at, kind="admitted"), Total("refused", refused_at, kind="refused")],
         summary="In the end: people {}, bots {}; at most {} orders in a second".format(*summary.values()),

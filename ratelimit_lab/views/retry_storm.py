@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ratelimit_lab.algorithms import TokenBucket
 from ratelimit_lab.simulation.retry_storm import retry_storm, storm_summary
@@ -53,11 +54,11 @@ def retry_storm_lab() -> Lab:
 
 def _picture(capacity: int, **crowd: Any) -> Picture:
     server = TokenBucket(RATE, capacity)
-    storms = {strategy: retry_storm(server, strategy, duration=DURATION, **crowd) for strategy in SHOWN}
+    storms = {strategy: _columns(retry_storm(server, strategy, duration=DURATION, **crowd)) for strategy in SHOWN}
     summaries = {strategy: storm_summary(requests) for strategy, requests in storms.items()}
     lanes = [_lane(strategy, requests) for strategy, requests in storms.items()]
     seconds = np.arange(DURATION + 1)
-    sent = [np.diff(requests["time"].searchsorted(seconds)) for requests in storms.values()]
+    sent = [np.diff(requests["time"].searchsorted(seconds)).tolist() for requests in storms.values()]
     return Picture(
         data={"lanes": lanes, "clients": crowd["clients"], "duration": DURATION},
         duration=DURATION,
@@ -74,9 +75,13 @@ def _picture(capacity: int, **crowd: Any) -> Picture:
     )
 
 
-def _lane(strategy: str, requests: pd.DataFrame) -> dict[str, Any]:
+def _columns(requests: pd.DataFrame) -> dict[str, NDArray[Any]]:
+    return {name: requests[name].to_numpy() for name in ("time", "client", "allowed")}
+
+
+def _lane(strategy: str, requests: dict[str, NDArray[Any]]) -> dict[str, Any]:
     """Clients are ranked in the order that they are served, so their green dots form one rising line."""
-    times, clients, allowed = (requests[column].to_numpy() for column in ("time", "client", "allowed"))
+    times, clients, allowed = requests["time"], requests["client"], requests["allowed"]
     served_at = np.full(clients.max() + 1, np.inf)
     served_at[clients[allowed]] = times[allowed]
     ranks = served_at.argsort(kind="stable").argsort()[clients]

@@ -1,6 +1,6 @@
 import pytest
 
-from ratelimit_lab import FixedWindow, TokenBucket, simulate
+from ratelimit_lab import FixedWindow, GuavaRateLimiter, NginxLimitReq, SlidingCounter, TokenBucket, simulate
 from ratelimit_lab.simulation import retry_storm as module
 from ratelimit_lab.simulation.retry_storm import ROUND_TRIP, STRATEGIES, retry_storm, storm_summary
 
@@ -22,6 +22,12 @@ def test_verdicts_are_the_rules_and_a_served_client_stops(strategy):
     for _, own in requests.groupby("client"):
         assert own.attempt.tolist() == list(range(1, len(own) + 1))
         assert not own.allowed.iloc[:-1].any()
+
+
+@pytest.mark.parametrize("rule", [SlidingCounter(9, 1), GuavaRateLimiter(13, 2), NginxLimitReq("13r/s", 4)], ids=repr)
+def test_requests_refused_without_asking_are_those_that_the_rule_refuses(rule):
+    requests = retry_storm(rule, "no backoff", clients=40)
+    assert requests.allowed.tolist() == simulate(rule, requests.time, max_delay=0).allowed.tolist()
 
 
 @pytest.mark.parametrize(

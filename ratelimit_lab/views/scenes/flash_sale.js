@@ -51,10 +51,11 @@ const scene = {
     if (!pen.narrow) pen.text("sold to", middle - 56, 18, { align: "right" });
     pen.text(`people ${toPeople}`, middle + (pen.narrow ? 6 : 24), 18, { colour: personColour, bold: true, align: "right" });
     pen.text(`bots ${sold - toPeople}`, middle + (pen.narrow ? 12 : 36), 18, { colour: botColour, bold: true, align: "left" });
+    const shelved = countUpTo(sales.time, now - FLIGHT);
     for (let item = 0; item < stock; item++) {
       const [x, y] = shelf.at(item);
       const half = shelf.pitch * 0.38;
-      if (item >= countUpTo(sales.time, now - FLIGHT)) {
+      if (item >= shelved) {
         pen.rect(x - half, y - half, 2 * half, 2 * half, { fill: pen.faint, radius: 3 });
       } else if (sales.buyer[item] < people) {
         drawPerson(pen, x, y, shelf.pitch, { fill: personColour });
