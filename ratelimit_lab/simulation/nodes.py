@@ -1,18 +1,19 @@
 """One client's traffic, spread over several nodes that try to enforce one limit."""
 
-import heapq
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ratelimit_lab.algorithms import SlidingCounter
 from ratelimit_lab.algorithms.sliding_counter import Counts
 from ratelimit_lab.algorithms.units import SECOND, ceil_div, microseconds, whole
 from ratelimit_lab.simulation import checks
-from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
+from ratelimit_lab.simulation.arrivals import Arrivals, read_columns
 from ratelimit_lab.simulation.sync import MemoryTotals, SyncedNode, check_counter
 
 STRATEGIES = ("local", "split", "central", "sync")
@@ -30,14 +31,26 @@ class NodesRun:
     rule: SlidingCounter
     limits: list[int]  # the limit that each node holds its own count to
     outage_limits: list[int]  # the same, while the store is down
-    requests: pd.DataFrame  # time, node, cost, allowed; then the node's count and the true one, as it decided
+    decisions: dict[str, NDArray[Any]]  # time, node, cost, allowed
+    states: list[tuple[int, Counts, Counts]]  # as each request came: the microsecond, the node's state, the true one
     trips: pd.DataFrame  # time, node, answered: each attempt to reach the store
     counts: pd.DataFrame  # by time: "true", then what each node believes
     peak: int  # the highest true count
 
+    def counts_before(self, request: int) -> tuple[int, int]:
+        """The node's count and the true one, as it decided this request."""
+        now, known, true = self.states[request]
+        return _estimate(self.rule, known, now), _estimate(self.rule, true, now)
+
+    @cached_property
+    def requests(self) -> pd.DataFrame:
+        """time, node, cost, allowed; then the node's `count` and the `true` one."""
+        counts = [self.counts_before(request) for request in range(len(self.states))]
+        return pd.DataFrame(self.decisions).join(pd.DataFrame(counts, columns=["count", "true"]))
+
     @property
     def admitted(self) -> int:
-        return int(self.requests["allowed"].sum())
+        return int(self.decisions["allowed"].sum())
 
     @property
     def round_trips(self) -> int:
@@ -50,7 +63,7 @@ class NodesRun:
 
     def __repr__(self) -> str:
         return (
-            f"{self.admitted:,} of {len(self.requests):,} admitted, "
+            f"{self.admitted:,} of {len(self.states):,} admitted, "
             f"peak {self.peak:,} against a limit of {self.rule.limit:,}, {self.round_trips:,} round trips"
         )
 
@@ -60,13 +73,28 @@ class _Count:
 
     def __init__(self, rule: SlidingCounter, limit: int, start: int) -> None:
         self.rule, self.limit = SlidingCounter(max(limit, 1), rule.window), limit
-        self.state = rule.fresh(start)
+        self.known = rule.fresh(start)
 
-    def allow(self, now: int, cost: int) -> bool:
-        if cost > self.limit or self.rule.wait(self.state, now, cost):
+    def admit(self, now: int, cost: int) -> bool:
+        if cost > self.limit or self.rule.wait(self.known, now, cost):
             return False
-        self.state = self.rule.take(self.state, now, cost)
+        self.known = self.rule.take(self.known, now, cost)
         return True
+
+
+@dataclass
+class _Blind:
+    """A node that cannot reach the central count, and gives everyone the same verdict."""
+
+    central: _Count
+    verdict: bool
+
+    @property
+    def known(self) -> Counts:
+        return self.central.known
+
+    def admit(self, now: int, cost: int) -> bool:
+        return self.verdict
 
 
 def simulate_nodes(
@@ -96,65 +124,71 @@ def simulate_nodes(
     checks.one_of("on_outage", on_outage, ON_OUTAGE)
     down_from, down_until = checks.span("outage", outage)
     interval = microseconds("sync_every", sync_every)
-    frame, times = read_arrivals(arrivals)
-    if (keys := frame["key"].nunique()) > 1:
+    columns, times = read_columns(arrivals)
+    if isinstance(arrivals, pd.DataFrame) and "key" in arrivals and (keys := arrivals["key"].nunique()) > 1:
         raise ValueError(f"arrivals must be one client's, but these have {keys} keys: run each key separately")
     routes = _route(len(times), nodes, checks.share("skew", skew), seed)
     start, end = (int(times[0]) // SECOND * SECOND, (int(times[-1]) // SECOND + 1) * SECOND) if len(times) else (0, 0)
+    syncs = _syncs(start, end, interval, nodes) if strategy == "sync" else []
+    samples = [start + (end - start) * sample // SAMPLES for sample in range(SAMPLES + 1)]
+
+    # Every event in one table: the syncs, then the requests, then the samples.
+    moments = np.concatenate([np.array(syncs, np.int64), times, samples])
+    kinds = np.repeat([SYNC, REQUEST, SAMPLE], [len(syncs), len(times), len(samples)])
+    places = np.concatenate([np.arange(len(syncs)) % nodes, routes, np.zeros(len(samples), int)])
+    costs = np.zeros(len(moments), np.int64)
+    costs[kinds == REQUEST] = columns["cost"]
+    seconds = moments / SECOND
+    store_up = (seconds < down_from) | (seconds >= down_until)
+    order = moments.argsort(kind="stable")
+    events = zip(*(column[order].tolist() for column in (moments, kinds, places, costs, store_up)))
 
     shares = [len(range(node, rule.limit, nodes)) for node in range(nodes)]
-    limits = shares if strategy == "split" else [rule.limit] * nodes
-    alone = [_Count(rule, limit, start) for limit in (limits if strategy == "local" else shares)]
-    central, store = _Count(rule, rule.limit, start), MemoryTotals()
-    synced = [SyncedNode(rule, store) for _ in range(nodes)]
-
-    def belief(node: int, now: int, up: bool) -> int:
-        if strategy == "sync":
-            return _estimate(rule, synced[node].view(now), now)
-        asks_store = strategy == "central" and (up or on_outage != "split")
-        return _estimate(rule, (central if asks_store else alone[node]).state, now)
-
-    def allow(node: int, now: int, cost: int, up: bool) -> bool:
-        if strategy == "sync":
-            return synced[node].allow(now / SECOND, cost)
-        if strategy == "central" and up:
-            return central.allow(now, cost)
-        if strategy == "central" and on_outage != "split":
-            return on_outage == "allow"
-        return alone[node].allow(now, cost)
-
-    events = heapq.merge(
-        _syncs(start, end, interval, nodes) if strategy == "sync" else (),
-        zip(times.tolist(), repeat(REQUEST), routes, frame["cost"].tolist()),
-        ((start + (end - start) * sample // SAMPLES, SAMPLE, 0, 0) for sample in range(SAMPLES + 1)),
-    )
+    usual, in_outage = _deciders(rule, strategy, on_outage, shares, start)
     true, peak = rule.fresh(start), 0
-    requests, trips, counts = [], [], []
-    for now, kind, node, cost in events:
-        seconds = now / SECOND
-        up = not down_from <= seconds < down_until
-        if kind == SAMPLE:
-            counts.append([seconds, _estimate(rule, true, now), *(belief(each, now, up) for each in range(nodes))])
-            continue
-        if kind == SYNC or strategy == "central":
-            trips.append((seconds, node, up))
-        if kind == SYNC and up:
-            synced[node].sync(seconds)
+    allowed, states, counts = [], [], []
+    for now, kind, node, cost, up in events:
+        deciders = usual if up else in_outage
         if kind == REQUEST:
-            count, allowed = belief(node, now, up), allow(node, now, cost, up)
-            requests.append((seconds, node, cost, allowed, count, _estimate(rule, true, now)))
-            if allowed:
+            decider = deciders[node]
+            states.append((now, decider.known, true))
+            allowed.append(admitted := decider.admit(now, cost))
+            if admitted:
                 true = rule.take(true, now, cost)
                 peak = max(peak, _estimate(rule, true, now))
+        elif kind == SAMPLE:
+            counts.append([_estimate(rule, true, now)] + [_estimate(rule, each.known, now) for each in deciders])
+        elif up:
+            deciders[node].sync(now / SECOND)
+
+    limits = shares if strategy == "split" else [rule.limit] * nodes
+    trips = kinds == (REQUEST if strategy == "central" else SYNC)
     return NodesRun(
         rule,
         limits,
         shares if (strategy, on_outage) == ("central", "split") else limits,
-        pd.DataFrame(requests, columns=["time", "node", "cost", "allowed", "count", "true"]),
-        pd.DataFrame(trips, columns=["time", "node", "answered"]),
-        pd.DataFrame(np.array(counts), columns=["time", "true", *range(nodes)]).set_index("time"),
+        {"time": times / SECOND, "node": routes, "cost": columns["cost"], "allowed": np.array(allowed, bool)},
+        states,
+        pd.DataFrame({"time": seconds[trips], "node": places[trips], "answered": store_up[trips]}, copy=False),
+        pd.DataFrame(np.array(counts, float), pd.Index(seconds[kinds == SAMPLE], name="time"), ["true", *range(nodes)]),
         peak,
     )
+
+
+def _deciders(
+    rule: SlidingCounter, strategy: str, on_outage: str, shares: list[int], start: int
+) -> tuple[Sequence[Any], Sequence[Any]]:
+    """What decides each node's requests, usually and while the store is down. Each has `admit` and `known`."""
+    if strategy == "sync":
+        store = MemoryTotals()
+        synced = [SyncedNode(rule, store) for _ in shares]
+        return synced, synced
+    alone = [_Count(rule, rule.limit if strategy == "local" else share, start) for share in shares]
+    if strategy != "central":
+        return alone, alone
+    central = _Count(rule, rule.limit, start)
+    blind = _Blind(central, verdict=on_outage == "allow")
+    return [central] * len(shares), alone if on_outage == "split" else [blind] * len(shares)
 
 
 def _estimate(rule: SlidingCounter, state: Counts, now: int) -> int:
@@ -162,14 +196,13 @@ def _estimate(rule: SlidingCounter, state: Counts, now: int) -> int:
     return rule.limit - rule.remaining(state, now)
 
 
-def _route(requests: int, nodes: int, skew: float, seed: int) -> list[int]:
+def _route(requests: int, nodes: int, skew: float, seed: int) -> NDArray[np.int64]:
     pinned, anywhere = np.random.default_rng(whole("seed", seed, least=0)).random((2, requests))
-    routes: list[int] = np.where(pinned < skew, 0, (anywhere * nodes).astype(int)).tolist()
-    return routes
+    return np.where(pinned < skew, 0, (anywhere * nodes).astype(np.int64))
 
 
-def _syncs(start: int, end: int, interval: int, nodes: int) -> Iterator[tuple[int, int, int, int]]:
+def _syncs(start: int, end: int, interval: int, nodes: int) -> list[int]:
     """The nodes take turns, evenly spread over each interval."""
     if (count := ceil_div((end - start) * nodes, interval)) > MOST_SYNCS:
         raise ValueError(f"that is {count:,} syncs and the most is {MOST_SYNCS:,}: raise sync_every, or send less")
-    return ((start + turn * interval // nodes, SYNC, turn % nodes, 0) for turn in range(count))
+    return [start + turn * interval // nodes for turn in range(count)]

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Protocol
 
 from ratelimit_lab.algorithms import SlidingCounter
+from ratelimit_lab.algorithms.sliding_counter import Counts
 from ratelimit_lab.algorithms.units import LONG_AGO, SECOND, whole
 
 
@@ -45,21 +46,23 @@ class SyncedNode:
         self.rule, self.store = rule, store
         self.name = uuid.uuid4().hex  # a restarted node counts from zero, so it must not reuse a name
         self._latest = LONG_AGO
-        self.own = self.others = rule.fresh(self._latest)
+        self.own = self.known = rule.fresh(self._latest)
 
     def allow(self, now: float, cost: int = 1) -> bool:
         """Decide from memory, with no round trip."""
-        at, cost = self._microseconds(now), whole("cost", cost)
-        if cost > self.rule.limit or self.rule.wait(self.view(at), at, cost):
+        return self.admit(self._microseconds(now), whole("cost", cost))
+
+    def admit(self, at: int, cost: int) -> bool:
+        """The decision itself. `at` is in microseconds, and must not run backward."""
+        if cost > self.rule.limit or self.rule.wait(self.known, at, cost):
             return False
         self.own = self.rule.take(self.own, at, cost)
+        self.known = self.rule.take(self.known, at, cost)
         return True
 
-    def view(self, at: int) -> tuple[int, int, int]:
-        """What this node admitted itself, plus what it last heard about the others."""
-        end, own_previous, own_current = self.rule.counts(self.own, at)
-        _, previous, current = self.rule.counts(self.others, at)
-        return end, own_previous + previous, own_current + current
+    def view(self, at: int) -> Counts:
+        """The totals that this node last heard, plus what it has admitted since."""
+        return self.rule.counts(self.known, at)
 
     def sync(self, now: float) -> None:
         """One round trip. If it raises, nothing is lost: the next one carries the same counts."""
@@ -67,7 +70,7 @@ class SyncedNode:
         # The previous window goes too, or its last few requests would never be sent.
         counts = {end - self.rule.span: previous, end: current}
         all_previous, all_current = self.store.exchange(self.name, counts)
-        self.others = end, all_previous - previous, all_current - current
+        self.known = end, all_previous, all_current
 
     def _microseconds(self, now: float) -> int:
         if not isinstance(now, (float, Real)) or not math.isfinite(now):

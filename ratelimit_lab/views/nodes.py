@@ -44,9 +44,7 @@ GOALS = [
     Goal(
         "Be unfair: refuse a third of the requests of a client who sends under 10 a second, with no outage.",
         lambda trial: (
-            trial.load < 10
-            and trial.run.trips["answered"].all()
-            and trial.run.admitted <= len(trial.run.requests) * 2 / 3
+            trial.load < 10 and trial.run.trips["answered"].all() and trial.run.decisions["allowed"].mean() <= 2 / 3
         ),
         {"strategy": "split", "load": 8, "skew": 0.8},
         "One node ran out while the others' shares went unused.",
@@ -72,7 +70,7 @@ def nodes_lab() -> Lab:
         controls["on_outage"].disabled = strategy != "central" or not outage
         settings: dict[str, Any] = {"sync_every": sync_every, "skew": skew, "outage": down, "on_outage": on_outage}
         run = simulate_nodes(RULE, traffic.poisson(load, DURATION), nodes, strategy, **settings)
-        picture = _picture(run, {"has_store": has_store, "outage": down})
+        picture = _picture(run, has_store, down, asks_store=strategy == "central")
         picture.result = Trial(run, strategy, nodes, load, sync_every, skew)
         return picture
 
@@ -89,36 +87,41 @@ def nodes_lab() -> Lab:
     return Lab(f"{RULE.limit} requests in {RULE.window} s, over many nodes", controls, compute, "nodes", GOALS)
 
 
-def _picture(run: NodesRun, store: dict[str, Any]) -> Picture:
-    requests, counts = run.requests, run.counts
-    data = store | {
+def _picture(run: NodesRun, has_store: bool, outage: tuple[int, int], asks_store: bool) -> Picture:
+    times, nodes, allowed = (run.decisions[name] for name in ("time", "node", "allowed"))
+    trip_times, trip_nodes, answered = (column.to_numpy() for _, column in run.trips.items())
+    shown_at, trips_at = times.round(2), trip_times.round(2)  # finer than a frame
+    true, *views = run.counts.to_numpy(int).T
+    data = {
         "duration": DURATION,
+        "has_store": has_store,
+        "outage": outage,
         "limit": run.rule.limit,
         "limits": run.limits,
         "outage_limits": run.outage_limits,
         "top": 50 * (run.peak // 50 + 1) if run.peak > run.rule.limit else 150,
-        "time": counts.index.to_numpy(),
-        "true": counts["true"].to_numpy(int),
-        "views": counts.drop(columns="true").to_numpy(int).T,
-        "requests": {name: requests[name].to_numpy(float).round(3) for name in ("time", "node", "allowed")},
-        "trips": {name: run.trips[name].to_numpy(float).round(3) for name in ("time", "node", "answered")},
+        "time": run.counts.index.to_numpy(),
+        "true": true,
+        "views": views,
+        "requests": {"time": shown_at, "node": nodes, "allowed": allowed.astype(int)},
+        "trips": {"time": trips_at, "node": trip_nodes, "answered": answered.astype(int)},
     }
     totals = [
-        Total("admitted", requests.loc[requests["allowed"], "time"].to_numpy(), kind="admitted"),
-        Total("refused", requests.loc[~requests["allowed"], "time"].to_numpy(), kind="refused"),
-        Total("round trips", run.trips["time"].to_numpy(float)),
+        Total("admitted", shown_at[allowed], kind="admitted"),
+        Total("refused", shown_at[~allowed], kind="refused"),
+        Total("round trips", trips_at),
     ]
-    _, firsts = np.unique(requests["time"] // CAPTION_EVERY, return_index=True)
-    blind = set(run.trips.loc[~run.trips["answered"].astype(bool), "time"])
+    _, firsts = np.unique(times // CAPTION_EVERY, return_index=True)
     captions = [
-        (each["time"], _caption(each, run, each["time"] in blind)) for each in requests.iloc[firsts].to_dict("records")
+        (time, _caption(run, request, unanswered=asks_store and not answered[request]))
+        for time, request in zip(shown_at[firsts].tolist(), firsts.tolist())
     ]
     return Picture(data, DURATION, captions, totals, f"In all, {run!r}", poster=4.5)
 
 
-def _caption(request: dict[Any, Any], run: NodesRun, unanswered: bool) -> str:
-    node, verdict = request["node"], "admits" if request["allowed"] else "refuses"
-    why = "cannot reach the store" if unanswered else f"counts {request['count']} of {run.limits[node]}"
-    return (
-        f"At {request['time']:.1f} s node {node} {why}, and {verdict} a request. The true count is {request['true']}."
-    )
+def _caption(run: NodesRun, request: int, unanswered: bool) -> str:
+    time, node, allowed = (run.decisions[name].item(request) for name in ("time", "node", "allowed"))
+    count, true = run.counts_before(request)
+    why = "cannot reach the store" if unanswered else f"counts {count} of {run.limits[node]}"
+    verdict = "admits" if allowed else "refuses"
+    return f"At {time:.1f} s node {node} {why}, and {verdict} a request. The true count is {true}."

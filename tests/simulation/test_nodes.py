@@ -84,6 +84,12 @@ def test_views_meet_again_after_an_outage():
     assert (counts.loc[8:8.9] == 300).all(axis=None)
 
 
+def test_each_request_has_the_counts_that_it_met():
+    requests = simulate_nodes(RULE, [0] * 60, 2, "split").requests
+    assert requests["true"].tolist() == (requests["allowed"].cumsum() - requests["allowed"]).tolist()
+    assert requests["count"].tolist() == requests.groupby("node").cumcount().clip(upper=50).tolist()
+
+
 def test_no_traffic():
     assert repr(simulate_nodes(RULE, [])) == "0 of 0 admitted, peak 0 against a limit of 100, 0 round trips"
 
