@@ -28,7 +28,7 @@ def plot_useful_work(rates: Sequence[float], served: Mapping[str, Sequence[float
     figure = style.figure("arrivals (customers/s)", "useful work (served/s)", yaxis_range=[-0.05, capacity * 1.15])
     for index, name in enumerate(served):
         figure.add_scatter(x=list(rates), y=list(served[name]), mode="lines+markers", **_look(index, name))
-    _rule(figure, capacity, "capacity")
+    _mark_level(figure, capacity, "capacity")
     return figure
 
 
@@ -109,7 +109,7 @@ def plot_true_counts(runs: Mapping[str, NodesRun], outage: tuple[float, float] |
             x=run.counts.index.tolist(), y=run.counts["true"].tolist(), mode="lines", **_look(index, name)
         )
     for limit in {run.rule.limit for run in runs.values()}:
-        _rule(figure, limit, "limit")
+        _mark_level(figure, limit, "limit")
     if outage:
         figure.add_vrect(
             *outage,
@@ -133,6 +133,6 @@ def _look(index: int, name: object) -> dict[str, object]:
     return {"name": escape(str(name)), "line": line, "marker": {"symbol": SYMBOLS[index % len(SYMBOLS)], "size": 7}}
 
 
-def _rule(figure: go.Figure, level: float, label: str) -> None:
+def _mark_level(figure: go.Figure, level: float, label: str) -> None:
     line = {"color": style.GREY, "dash": "dash", "width": 1}
     figure.add_hline(level, line=line, annotation_text=label, annotation_position="top left")
