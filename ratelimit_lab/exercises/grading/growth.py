@@ -7,14 +7,14 @@ import sys
 import tracemalloc
 from collections import deque
 from collections.abc import Callable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any, Literal
 
-from ratelimit_lab.exercises.cases import Case
+from ratelimit_lab.exercises.cases import Call, Case
 from ratelimit_lab.exercises.grading.driver import Driver
-from ratelimit_lab.exercises.grading.faults import guarded
+from ratelimit_lab.exercises.grading.faults import Fault, guarded
 from ratelimit_lab.exercises.result import Finding, Result, Status
 
 Start = Callable[[Case], Driver]
@@ -42,11 +42,12 @@ class Bound:
 
 def _growing_time(start: Start, load: Callable[[int], Case]) -> tuple[tuple[str, ...], ...]:
     few, many = load(FEW), load(MANY)
-    for heading, measure in (("Steps for each call", _steps), ("Items copied for each call", _copies)):
+    for counted, measure in ("Steps", _steps), ("Items copied", _copies), ("Items compared", _comparisons):
         each = measure(start(few), few, math.inf) / len(few.calls)
         allowed = 2.5 * each + 10  # room for a logarithm, and for a sweep now and then
         if measure(start(many), many, allowed * len(many.calls)) > allowed * len(many.calls):
-            return ("Load", heading), ("light", f"{each:,.0f}"), (f"{MANY // FEW} times that", f"over {allowed:,.0f}")
+            rows = ("light", f"{each:,.0f}"), (f"{MANY // FEW} times that", f"over {allowed:,.0f}")
+            return ("Load", f"{counted} for each call"), *rows
     return ()
 
 
@@ -90,6 +91,29 @@ def _copies(driver: Driver, case: Case, give_up_at: float) -> int:
             if copied > give_up_at:
                 break
     return copied
+
+
+def _comparisons(driver: Driver, case: Case, give_up_at: float) -> int:
+    """`in`, `index` and `remove` run no lines, but a time or a key can count the items that it is compared with."""
+    compared = 0
+
+    def counting(kind: Any) -> type:
+        def equals(value: Any, other: Any) -> Any:
+            nonlocal compared
+            compared += 1
+            return kind.__eq__(value, other)
+
+        return type(kind.__name__, (kind,), {"__eq__": equals, "__hash__": kind.__hash__})
+
+    kinds: dict[type, type] = {kind: counting(kind) for kind in (float, str)}
+    with suppress(Fault):  # a right answer may refuse a subclass, as sys.intern does
+        for call in case.calls:
+            arguments = [kinds[type(value)](value) if type(value) in kinds else value for value in call.arguments]
+            now = None if call.now is None else arguments.pop(0)
+            guarded(driver.perform, Call(call.method, now, tuple(arguments)))
+            if compared > give_up_at:
+                break
+    return compared
 
 
 class _Counter:

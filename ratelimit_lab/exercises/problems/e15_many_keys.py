@@ -50,6 +50,12 @@ def crowd(n: int) -> Case:
     return Case({"rate": 1, "capacity": 1}, [allow(0, "ann"), *(allow(0, f"ip{i}") for i in range(n)), allow(0, "ann")])
 
 
+def returning(n: int) -> Case:
+    """Each of a crowd calls twice, and the last to come is the first to come back."""
+    keys = [f"ip{i}" for i in range(n)]
+    return Case({"rate": 1, "capacity": 1}, [allow(0, key) for key in keys + keys[::-1]])
+
+
 def passers_by(n: int) -> Case:
     """One regular, who must not keep everyone behind her from being forgotten."""
     return Case({"rate": 1, "capacity": 2}, [allow(i / 8, f"ip{i}" if i % 4 else "ann") for i in range(n)])
@@ -77,7 +83,7 @@ exercise = Exercise(
         ),
         extra=lambda: [crowd(1100), crowd(11_000)],
         bounds=[
-            Bound("time", "A call should not look at every key.", crowd, "a sweep on every call"),
+            Bound("time", "A call should not look at every key.", returning, "every key scanned"),
             Bound("memory", "Only a few keys were active at any time.", passers_by, "idle keys kept"),
         ],
     ),
@@ -114,8 +120,9 @@ exercise = Exercise(
             {"while self.buckets and": "while False and"},
         ),
         Mistake(
-            "a sweep on every call",
-            "Sweep only when the keys have doubled, or keep them in order of use and look at just the oldest.",
+            "every key scanned",
+            "A sweep looks at every key, and so does searching a list. Sweep only when the keys have doubled, "
+            "or keep them in an `OrderedDict` in order of use and look at just the oldest.",
             {
                 "        tokens = self._level(key, now)": (
                     "        [other for other in self.buckets]\n        tokens = self._level(key, now)"

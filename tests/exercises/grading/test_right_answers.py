@@ -105,6 +105,7 @@ def test_token_buckets(style):
             {"return True, self.limit - len(self.log), 0": "return [True, self.limit - len(self.log), 0.0]"},
         ),
         ("hit_counter", {"self.hits[slot] += 1": "self.hits[slot] += 1\n        return self"}),
+        ("many_keys", {"        fits =": "        key = __import__('sys').intern(key)\n        fits ="}),
         (  # sweeps only when there are 10,000 keys
             "many_keys",
             {
@@ -122,6 +123,27 @@ def test_variations_on_the_solution(name, edits):
         source = source.replace(old, new)
     assert source != exercise.source
     result = exercise.check(build(source))
+    assert result.passed, result
+
+
+def test_the_comparisons_that_a_heap_makes_are_not_a_scan():
+    answer = """
+import heapq
+class Buckets:
+    def __init__(self, rate, capacity):
+        self.gap, self.capacity, self.full_at, self.heap = 1 / rate, capacity, {}, []
+    def allow(self, now, key):
+        while self.heap and self.heap[0][0] <= now:
+            when, old = heapq.heappop(self.heap)
+            if self.full_at.get(old) == when:
+                del self.full_at[old]
+        full_at = self.full_at.get(key, now) + self.gap
+        if fits := full_at - now <= self.capacity * self.gap:
+            self.full_at[key] = full_at
+            heapq.heappush(self.heap, (full_at, key))
+        return fits
+"""
+    result = exercises.get("many_keys").examine(build(answer))
     assert result.passed, result
 
 

@@ -156,6 +156,8 @@ def test_an_unknown_mistake_is_not_given_a_known_name():
         "self.times.count(now)",
         "self.times[1:]",
         "set(self.times)",
+        "now in self.times",
+        "self.times.index(now)",
     ],
 )
 def test_a_scan_inside_a_built_in_counts_as_work(scan):
@@ -164,6 +166,17 @@ def test_a_scan_inside_a_built_in_counts_as_work(scan):
         "        self.drops +=": f"        self.times.append(now); {scan}\n        self.drops +=",
     }
     assert exercises.get("gateway").examine(changed("gateway", edits)).mistake == "quadratic time"
+
+
+@pytest.mark.parametrize("known", ["key in self.order", "key in self.buckets"])
+def test_keys_kept_in_order_in_a_list_count_as_scanned(known):
+    edits = {
+        "= rate, capacity": "= rate, capacity\n        self.order = []",
+        "self.buckets.popitem(last=False)": "del self.buckets[self.order.pop(0)]",
+        "        fits =": f"        if {known}: self.order.remove(key)\n        self.order.append(key)\n        fits =",
+    }
+    result = exercises.get("many_keys").examine(changed("many_keys", edits))
+    assert (result.mistake, result.table[0]) == ("every key scanned", ("Load", "Items compared for each call"))
 
 
 def test_a_loop_over_idle_windows_is_stopped_or_measured():
