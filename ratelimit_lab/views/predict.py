@@ -3,7 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from ratelimit_lab.views.question import Option, Question
+from ratelimit_lab.views.option import Option
+from ratelimit_lab.views.question import Question
 
 FOLDER = Path(__file__).parent / "predictions"
 

@@ -2,20 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from html import escape
 
 import ipywidgets as widgets
 
 from ratelimit_lab.views.card import Card
-
-
-@dataclass(frozen=True)
-class Option:
-    text: str
-    why: str  # shown when it is picked
-    right: bool = False
+from ratelimit_lab.views.option import Option
 
 
 class Question(Card):

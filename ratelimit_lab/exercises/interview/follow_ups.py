@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ratelimit_lab.exercises.interview.questions import read_toml
+from ratelimit_lab.exercises.interview.content import read_toml
 
 
 @dataclass(frozen=True)

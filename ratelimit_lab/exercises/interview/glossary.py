@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ratelimit_lab.exercises.interview.questions import read_toml
+from ratelimit_lab.exercises.interview.content import read_toml
 
 
 class Term(NamedTuple):

@@ -13,6 +13,7 @@ from ratelimit_lab.exercises import Exercise, Result, Status
 from ratelimit_lab.exercises.interview import questions
 from ratelimit_lab.exercises.interview.chapters import CHAPTERS
 from ratelimit_lab.exercises.interview.follow_ups import FOLLOW_UPS
+from ratelimit_lab.views.option import Option
 
 MINUTES = {"Questions": 7, "Coding": 10, "Rule change": 12, "Bug hunt": 8, "Design": 8}
 LENGTH = 60 * sum(MINUTES.values())
@@ -75,7 +76,7 @@ class Interview:
             "Design", self.follow_up.question, self.follow_up.chapter, len(self.follow_up.strong)
         )
 
-        self.picks: dict[str, questions.Choice] = {}
+        self.picks: dict[str, Option] = {}
         self.design_answer = ""
         self.points_made: set[int] = set()
         self._visits: list[tuple[str, float]] = []  # each part turned to, and when
@@ -122,7 +123,7 @@ class Interview:
         if not self.finished:
             self._finished_at = self._clock()
 
-    def answer(self, item: questions.Item, choice: questions.Choice) -> None:
+    def answer(self, item: questions.Item, choice: Option) -> None:
         if item.name not in self.picks:
             self.picks[item.name] = choice
             self._record(self.marks[item.name], choice.right, self.elapsed, item.prompt)

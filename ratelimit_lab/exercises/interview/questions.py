@@ -1,24 +1,17 @@
 """The question bank: concepts with fixed wording, and predictions drawn from a seed."""
 
 import math
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.resources import files
 from random import Random
-from typing import Any, NamedTuple
 
 from ratelimit_lab.algorithms.units import whole
 from ratelimit_lab.exercises.interview.chapters import CHAPTERS
+from ratelimit_lab.exercises.interview.content import read_toml
 from ratelimit_lab.exercises.interview.predictions import PREDICTIONS, Generator
+from ratelimit_lab.views.option import Option
 
 CHOICES = 4
-
-
-class Choice(NamedTuple):
-    text: str
-    why: str
-    right: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,11 +21,7 @@ class Item:
     name: str
     chapter: int
     prompt: str
-    choices: tuple[Choice, ...]
-
-
-def read_toml(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+    choices: tuple[Option, ...]
 
 
 CONCEPTS = read_toml("concepts.toml")
@@ -56,13 +45,13 @@ def draw(name: str, seed: int = 0) -> Item:
         prompt, choices = _prediction(PREDICTIONS[name][1], random)
     else:
         concept = CONCEPTS[name]
-        prompt = concept["prompt"]
-        choices = [Choice._make([*concept["right"], True]), *(Choice(*wrong) for wrong in concept["wrong"])]
+        prompt, (text, why) = concept["prompt"], concept["right"]
+        choices = [Option(text, why, right=True), *(Option(*wrong) for wrong in concept["wrong"])]
     random.shuffle(choices)
     return Item(name, CHAPTER_OF[name], prompt, tuple(choices))
 
 
-def _prediction(generator: Generator, random: Random) -> tuple[str, list[Choice]]:
+def _prediction(generator: Generator, random: Random) -> tuple[str, list[Option]]:
     drawn = generator(random)
     while len(dict(drawn.lines)) < len(drawn.lines):  # two lines of reasoning happen to reach the same number
         drawn = generator(random)
@@ -74,5 +63,5 @@ def _prediction(generator: Generator, random: Random) -> tuple[str, list[Choice]
     (rank,) = random.choices(ranks, [2 if rank in (0, CHOICES - 1) else 1 for rank in ranks])
     lines = [(sound, why), *random.sample(lower, rank), *random.sample(higher, CHOICES - 1 - rank)]
     return drawn.prompt, [
-        Choice(f"{value:g} {drawn.unit}".strip(), why, right=math.isclose(value, drawn.outcome)) for value, why in lines
+        Option(f"{value:g} {drawn.unit}".strip(), why, right=math.isclose(value, drawn.outcome)) for value, why in lines
     ]

@@ -10,31 +10,14 @@ import ipywidgets as widgets
 from ratelimit_lab.algorithms.units import whole
 from ratelimit_lab.exercises import Exercise, Result
 from ratelimit_lab.exercises.interview.mock import MINUTES, Interview
-from ratelimit_lab.exercises.interview.questions import Choice, Item
+from ratelimit_lab.exercises.interview.questions import Item
 from ratelimit_lab.views.interview.pages import weak_answer
-from ratelimit_lab.views.interview.parts import Panel, button, rendered
+from ratelimit_lab.views.interview.parts import button, rendered
 from ratelimit_lab.views.interview.quiz import Deck
 from ratelimit_lab.views.interview.scorecard import scorecard_html
+from ratelimit_lab.views.interview.stage import Contents, Stage
 from ratelimit_lab.views.interview.timer import Timer
-
-Contents = Callable[[], list[widgets.Widget]]
-
-
-class Stage(Panel):
-    """Shows `contents()`, and again whenever `state()` has changed."""
-
-    def __init__(self, title: str, timer: Timer | None, state: Callable[[], object], contents: Contents) -> None:
-        super().__init__(title, [timer] if timer else [])
-        self.timer, self._state, self._contents = timer, state, contents
-        self._shown: object = ...
-        self.refresh()
-
-    def refresh(self) -> None:
-        if self.timer:
-            self.timer.refresh()
-        if (state := self._state()) != self._shown:
-            self._shown = state
-            self.show(*self._contents())
+from ratelimit_lab.views.option import Option
 
 
 class MockInterview:
@@ -141,7 +124,7 @@ class MockInterview:
 
         return [box, problem, button("Hand it in and compare", hand_in)]
 
-    def _answered(self, item: Item, choice: Choice) -> None:
+    def _answered(self, item: Item, choice: Option) -> None:
         self._do(lambda: self.interview.answer(item, choice))
 
     def _submit(self, name: str, answer: Any) -> Result:
@@ -168,32 +151,6 @@ class MockInterview:
 def mock_interview(seed: int = 0) -> MockInterview:
     """The interview that `seed` draws. Within one kernel a seed resumes, so running its cell again loses nothing."""
     return _resumed(whole("seed", seed, least=0))
-
-
-def example_scorecard() -> Stage:
-    """The scorecard of a scripted run: two questions missed, a slip mended, and the changed rules got wrong."""
-    now = 0.0
-    run = Interview(1004, clock=lambda: now)
-    run.turn_to("Questions")
-    for number, item in enumerate(run.items):
-        run.answer(item, next(choice for choice in item.choices if choice.right == (number % 3 > 0)))
-    now += 6 * 60
-    for part, minutes in ("Coding", 9), ("Rule change", 16):
-        run.turn_to(part)
-        run.submit(part, run.tasks[part].wrong_answer(run.tasks[part].mistakes[0]))
-        if part == "Coding":
-            run.submit(part, run.tasks[part].reference)
-        now += minutes * 60
-    run.turn_to("Bug hunt")
-    run.submit("expose", run.hunt.exposed_by)
-    run.submit("mend", run.hunt.reference)
-    now += 7 * 60
-    run.turn_to("Design")
-    run.hand_in_design("Two of the three points.")
-    run.mark_design([0, 1])
-    now += 6 * 60
-    run.finish()
-    return Stage("An example scorecard", Timer(run), lambda: None, lambda: [rendered(scorecard_html(run), "html")])
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from random import Random
 
 import ipywidgets as widgets
@@ -9,9 +10,10 @@ import ipywidgets as widgets
 from ratelimit_lab.algorithms.units import whole
 from ratelimit_lab.exercises.interview.chapters import CHAPTERS
 from ratelimit_lab.exercises.interview.predictions import PREDICTIONS
-from ratelimit_lab.exercises.interview.questions import Choice, Item, draw, names
+from ratelimit_lab.exercises.interview.questions import Item, draw, names
 from ratelimit_lab.views.interview.parts import Panel, button, chapter_link, rendered
-from ratelimit_lab.views.question import Option, Question
+from ratelimit_lab.views.option import Option
+from ratelimit_lab.views.question import Question
 
 
 class Deck(Panel):
@@ -21,8 +23,8 @@ class Deck(Panel):
         self,
         title: str,
         items: Sequence[Item],
-        picks: Mapping[str, Choice] | None = None,
-        on_answer: Callable[[Item, Choice], object] | None = None,
+        picks: Mapping[str, Option] | None = None,
+        on_answer: Callable[[Item, Option], object] | None = None,
     ) -> None:
         self._progress, self._on_answer = widgets.HTML(), on_answer
         super().__init__(title, [self._progress])
@@ -32,7 +34,7 @@ class Deck(Panel):
     def missed(self) -> list[Item]:
         return [item for item in self.items if item.name in self.picks and not self.picks[item.name].right]
 
-    def begin(self, items: Sequence[Item], picks: Mapping[str, Choice] | None = None) -> None:
+    def begin(self, items: Sequence[Item], picks: Mapping[str, Option] | None = None) -> None:
         self.items, self.picks = list(items), dict(picks or {})
         self.advance()
 
@@ -42,11 +44,7 @@ class Deck(Panel):
         if (item := self.item) is None:
             self.show(*self.ending())
             return
-        self.question = Question(
-            item.prompt,
-            [Option(*choice) for choice in item.choices],
-            lambda option: self._answered(item, Choice(option.text, option.why, option.right)),
-        )
+        self.question = Question(item.prompt, item.choices, partial(self._answered, item))
         self.next = button("Next" if len(self.picks) + 1 < len(self.items) else "See the result", self.advance)
         self.next.disabled = True
         self.show(self.question, self.next)
@@ -55,7 +53,7 @@ class Deck(Panel):
         right = len(self.items) - len(self.missed)
         return [rendered(f"**{right} of {len(self.items)} right** at the first try.")]
 
-    def _answered(self, item: Item, choice: Choice) -> None:
+    def _answered(self, item: Item, choice: Option) -> None:
         self.picks[item.name], self.next.disabled = choice, False
         self._show_progress()
         if self._on_answer:

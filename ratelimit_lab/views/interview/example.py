@@ -1,0 +1,33 @@
+"""A scripted interview, to show how one ends."""
+
+from ratelimit_lab.exercises.interview.mock import Interview
+from ratelimit_lab.views.interview.parts import rendered
+from ratelimit_lab.views.interview.scorecard import scorecard_html
+from ratelimit_lab.views.interview.stage import Stage
+from ratelimit_lab.views.interview.timer import Timer
+
+
+def example_scorecard() -> Stage:
+    """The scorecard of a scripted run: two questions missed, a slip mended, and the changed rules got wrong."""
+    now = 0.0
+    run = Interview(1004, clock=lambda: now)
+    run.turn_to("Questions")
+    for number, item in enumerate(run.items):
+        run.answer(item, next(choice for choice in item.choices if choice.right == (number % 3 > 0)))
+    now += 6 * 60
+    for part, minutes in ("Coding", 9), ("Rule change", 16):
+        run.turn_to(part)
+        run.submit(part, run.tasks[part].wrong_answer(run.tasks[part].mistakes[0]))
+        if part == "Coding":
+            run.submit(part, run.tasks[part].reference)
+        now += minutes * 60
+    run.turn_to("Bug hunt")
+    run.submit("expose", run.hunt.exposed_by)
+    run.submit("mend", run.hunt.reference)
+    now += 7 * 60
+    run.turn_to("Design")
+    run.hand_in_design("Two of the three points.")
+    run.mark_design([0, 1])
+    now += 6 * 60
+    run.finish()
+    return Stage("An example scorecard", Timer(run), lambda: None, lambda: [rendered(scorecard_html(run), "html")])
