@@ -1,6 +1,7 @@
 """Expected against actual, as two lanes on one time axis. It is positioned HTML, so it fits any width."""
 
 import math
+from collections.abc import Sequence
 from html import escape
 
 from ratelimit_lab.exercises.result import Evidence, Row, Shown
@@ -10,6 +11,7 @@ MONO = "Menlo, Consolas, monospace"
 GLYPHS = {"admitted": "●", "delayed": "◆", "refused": "✖", "fault": "!"}
 STEP = 22  # pixels between marks that share a moment
 TALLEST = 6  # marks in one pile
+LONGEST = 14  # characters that fit beside a mark
 NEAR = 2  # percent of the width within which marks would overlap
 
 
@@ -52,12 +54,17 @@ def picture(evidence: Evidence) -> str:
         if all(abs(x - across(time)) >= 9 for x in labels):
             labels[across(time)] = f"{time:,.12g} s" if timed else f"#{time}"
     axis = "".join(_at(x, 0, text, f"color:{GREY};font-size:12px") for x, text in labels.items())
+    return f'<div style="margin-top:6px">{"".join(lanes)}{_lane("", axis, 22, "none")}{_legend(rows, edges)}</div>'
+
+
+def _legend(rows: Sequence[Row], edges: list[float]) -> str:
     verdicts = {shown.verdict for row in rows for shown in (row.expected, row.actual)}
     key = [f"{mark(verdict)} {verdict}" for verdict in VERDICT_COLOURS if verdict in verdicts]
-    key += [f"{_token(Shown(''), False)} a call with no result"] * any(not row.actual.text for row in rows)
-    key += ["┆ window edge"] * bool(edges)
-    legend = f'<div style="color:{GREY};font-size:12px;text-align:right">{" &emsp; ".join(key)}</div>'
-    return f'<div style="margin-top:6px">{"".join(lanes)}{_lane("", axis, 22, "none")}{legend}</div>'
+    if any(not row.actual.text for row in rows):
+        key.append(f"{_token(Shown(''), False)} a call with no result")
+    if edges:
+        key.append("┆ window edge")
+    return f'<div style="color:{GREY};font-size:12px;text-align:right">{" &emsp; ".join(key)}</div>'
 
 
 def _edges(every: float | None, first: float, last: float) -> list[float]:
@@ -82,10 +89,9 @@ def _pile(x: float, rows: list[Row], side: int) -> str:
 
 def _token(shown: Shown, ringed: bool) -> str:
     html = mark(shown.verdict) if shown.verdict else f'<b style="color:{ACCENT}">{"" if shown.text else "▪"}</b>'
-    if not shown.verdict or (ringed and shown.text not in ("True", "False", "None")):
-        html += f' <span style="font-family:{MONO};font-size:12px">{escape(shown.text[:14])}</span>' * (
-            len(shown.text) <= 14
-        )
+    needs_words = not shown.verdict or (ringed and shown.text not in ("True", "False", "None"))
+    if needs_words and len(shown.text) <= LONGEST:
+        html += f' <span style="font-family:{MONO};font-size:12px">{escape(shown.text)}</span>'
     ring = f"border:1px solid {REFUSED};border-radius:11px;padding:0 5px;background-color:{tint(REFUSED, 0.14)}"
     return f'<span style="{ring}">{html}</span>' if ringed else html
 
