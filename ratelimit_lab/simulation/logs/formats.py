@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, Protocol
 
 from ratelimit_lab.simulation.logs.files import Lines
@@ -19,13 +20,20 @@ class Format(Protocol):
         """Every line either becomes a row or is added to `skipped`, unless it is a title or a header."""
 
 
+def picker(places: list[int]) -> Callable[[Sequence[str]], Sequence[str]]:
+    """Picks those places out of a row. For a single place, itemgetter would give a bare value."""
+    return itemgetter(*places) if len(places) > 1 else itemgetter(slice(places[0], places[0] + 1))
+
+
 _QUOTED = r'[^"\\]*+(?:\\.[^"\\]*+)*+'
+_STAMP = r'(?<=\[)\d\d/\w{3}/\d{4}:[^\]]*\]\ "'
 _COMMON = re.compile(
-    rf"""\s*+(?:[\w.-]++:\d++\ )??                       # Apache's vhost_combined starts with host:port
+    rf"""\s*+(?:|[\w.-]++:\d++\ )                        # Apache's vhost_combined starts with host:port
     (?P<client>[^\s,"]++(?:,\ ?[^\s,"]++)*+)
     \s++(?:-|[^\s"]++(?=\s++\S++\s++\[))                 # with a real identity here, the user is one word
     \s++(?P<user>[^\[]+?)
     \s++\[(?P<time>[^\]]++)\]
+    (?!(?:[^\[]*+\[)+?{_STAMP})                          # a second stamp means a line was cut short
     \s++"(?P<request>{_QUOTED}|.*?(?="\ \d{{3}}\ ))"     # old servers leave quotes unescaped
     \s++(?P<status>\d{{3}}|-)\s++(?P<bytes>\d++|-)(?!\S)""",
     re.VERBOSE,
@@ -35,7 +43,6 @@ _COMBINED = re.compile(
     (?:\s++"(?P<referer>{_QUOTED})"\s++"(?P<agent>{_QUOTED})"(?:\s++"(?P<forwarded_for>{_QUOTED})")?(?!\S))?""",
     re.VERBOSE,
 )
-_STAMP = re.compile(r'\[\d\d/\w{3}/\d{4}:[^\]]*\] "')
 
 
 class AccessLog:
@@ -51,15 +58,15 @@ class AccessLog:
         return _COMMON.match(line) is not None
 
     def rows(self, lines: Lines, wanted: list[str], skipped: Skipped) -> Rows:
-        match = (_COMMON if set(wanted) <= set(_COMMON.groupindex) else _COMBINED).match  # the shorter is quicker
+        pattern = _COMMON if set(wanted) <= set(_COMMON.groupindex) else _COMBINED  # the shorter is quicker
+        pick = picker([pattern.groupindex[name] - 1 for name in wanted])
         for number, line in lines:
-            fields = match(line)
-            if not fields:
-                skipped.add(number, line, "not a whole common or combined log line")
-            elif _STAMP.search(line, fields.end("time")):
+            if fields := pattern.match(line):
+                yield number, line, pick(fields.groups(""))
+            elif len(re.findall(_STAMP, line)) > 1:
                 skipped.add(number, line, "two requests run together")
             else:
-                yield number, line, [fields[name] or "" for name in wanted]
+                skipped.add(number, line, "not a whole common or combined log line")
 
 
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode  # as text, no digit is lost

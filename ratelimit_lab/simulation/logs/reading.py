@@ -1,6 +1,7 @@
 """read_log: from a file to a DataFrame, accounting for every line."""
 
 import re
+import sys
 import warnings
 from array import array
 from collections.abc import Iterator
@@ -10,13 +11,12 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from ratelimit_lab.algorithms.units import SECOND
 from ratelimit_lab.simulation.arrivals import EVERYONE, to_microseconds
 from ratelimit_lab.simulation.logs.columns import Choice, choose, listed, unit_of
 from ratelimit_lab.simulation.logs.files import Source, numbered, open_text
 from ratelimit_lab.simulation.logs.formats import AccessLog, Format, JsonLines, Rows
 from ratelimit_lab.simulation.logs.problems import BadValue, LogError, LogWarning, Skipped, quote
-from ratelimit_lab.simulation.logs.stamps import OrderNeeded, Stamps
+from ratelimit_lab.simulation.logs.stamps import MINUTE, OrderNeeded, Stamps
 from ratelimit_lab.simulation.logs.tables import find_table
 from ratelimit_lab.simulation.logs.values import Clients, read_cost
 
@@ -64,9 +64,12 @@ def read_log(
         "first_skipped": reader.skipped.first,
         "warnings": list(_warnings(log, reader, key)),
     }
+    caller = sys._getframe(1)
     for message in log.attrs["warnings"]:
         # Unlike warn(), this speaks up again when the same line of code reads the same file.
-        warnings.warn_explicit(message, LogWarning, "read_log", 1)
+        warnings.warn_explicit(
+            message, LogWarning, caller.f_code.co_filename, caller.f_lineno, caller.f_globals.get("__name__", "")
+        )
     return log
 
 
@@ -116,17 +119,17 @@ class _Reader:
         times, costs, keys = array("q"), array("q"), []
         key_at, cost_at = len(self.time), len(self.time) + len(self.key)
         read_time, clients, comma_is_decimal = self.stamps.read, Clients(), self.form.name != "CSV"
-        has_key, has_cost = bool(self.key), bool(self.cost)
+        key_columns, has_cost = len(self.key), bool(self.cost)
         last_stamp, time, key, cost = None, 0, EVERYONE, 1
         for number, line, values in self._rows():
             try:
                 stamp = values[0] if key_at == 1 else " ".join(map(str.strip, values[:key_at]))
                 if stamp != last_stamp:
                     time, last_stamp = read_time(stamp), stamp
-                if has_key:
+                if key_columns == 1:
                     key = clients[values[key_at]]
-                    if cost_at - key_at > 1:
-                        key = " | ".join([clients[part] for part in values[key_at:cost_at]])
+                elif key_columns:
+                    key = " | ".join([clients[part] for part in values[key_at:cost_at]])
                 if has_cost and not (cost := sum([read_cost(part, comma_is_decimal) for part in values[cost_at:]])):
                     raise BadValue("its cost is 0, so no limit would count it")
             except BadValue as reason:
@@ -190,5 +193,5 @@ def _warnings(log: pd.DataFrame, reader: _Reader, key: Choice) -> Iterator[str]:
     if doubtful := reader.stamps.at_clock_change:
         yield f"The clocks changed around {quote(doubtful)}, so two hours of requests may have been read as one."
     times = to_microseconds(log["time"])
-    if not (times % (60 * SECOND)).any() and times[0] < times[-1] and (times[1:] == times[:-1]).any():
+    if not (times % MINUTE).any() and times[0] < times[-1] and (times[1:] == times[:-1]).any():
         yield "Every time is a whole minute, so bursts will look far bigger than they were. Were the seconds cut off?"

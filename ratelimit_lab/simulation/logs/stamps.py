@@ -11,6 +11,7 @@ from ratelimit_lab.algorithms.units import SECOND
 from ratelimit_lab.simulation.logs.problems import BadValue, LogError, quote
 from ratelimit_lab.simulation.logs.values import number
 
+MINUTE = 60 * SECOND
 NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 # Epoch times run from 1979 to 2103. Under 1,000 times apart, so a number's size gives its unit.
 EARLIEST, LATEST = 300_000_000, 4_200_000_000
@@ -22,10 +23,11 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\
 _EPOCH_SECONDS = re.compile(r"(1\d{9})(?:\.(\d{1,6}))?")
 _DATE_AND_CLOCK = re.compile(
     r"\[?(?P<date>\d\d/\w{3}/\d{4}|.{6,40}?)(?:,?\s+(?:at )?|[T:_])"
-    r"(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?P<half>[AP]M)?"
+    r"(?P<hour>\d\d?)(?P<minute>:\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?"
     r"\s*(?:(?:UTC|GMT)?(?P<offset>[-+]\d\d(?::?\d\d)?)(?: [A-Z]{3,5})?|(?P<utc>Z|UTC|GMT))?\]?",
     re.IGNORECASE,
 )
+_SECONDS = {f"{second:02}": second * SECOND for second in range(60)}
 _COMPACT = re.compile(r"((?:19|20)\d{6})[T_ ]?(\d{6}(?:\.\d+)?(?:Z|[-+]\d{4})?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 
@@ -48,6 +50,8 @@ class Stamps:
             raise ValueError(f"timezone must be a name such as 'UTC' or 'Europe/London', not {timezone!r}") from None
         self.unit, self.dayfirst = unit, dayfirst
         self.zoned = self.zoneless = self.at_clock_change = ""  # an example of each kind, once one is seen
+        # The last stamp's text before and after its seconds, the length of those two, and when its minute began.
+        self._last_minute: tuple[str, str, int, int] | None = None
 
     def settle_unit(self, sample: list[str], named: str | None) -> None:
         """Numbers too small to be epoch times count from the log's start: in seconds, unless the header says."""
@@ -73,26 +77,34 @@ class Stamps:
                 orders |= {dayfirst for dayfirst, day in ((True, parts[1]), (False, parts[3])) if int(day) > 12}
         if len(orders) != 1:
             raise LogError(str(doubt)) from None
-        self.dayfirst = orders.pop()
+        self.dayfirst, self._last_minute = orders.pop(), None
 
     def read(self, text: str) -> int:
         text = text.strip()
+        if self._last_minute:  # a log's next stamp mostly differs from its last in the seconds alone
+            before, after, length, start = self._last_minute
+            seconds = text.removeprefix(before).removesuffix(after)
+            whole, point, fraction = seconds.partition(".")
+            if len(text) - len(seconds) == length and whole in _SECONDS and (not point or fraction.isdecimal()):
+                return start + _SECONDS[whole] + (int(fraction[:6].ljust(6, "0")) if point else 0)
         if not self.unit and (epoch := _EPOCH_SECONDS.fullmatch(text)):  # the commonest number, the quick way
             self.zoned = text
             return int(epoch[1] + (epoch[2] or "").ljust(6, "0"))
         try:
             if _ISO.fullmatch(text):
-                moment = datetime.fromisoformat(text)
-            elif ":" in text:
-                moment = datetime.fromisoformat(self._as_iso(text))
-            elif compact := _COMPACT.fullmatch(text):
-                moment = datetime.fromisoformat(f"{compact[1]}T{compact[2]}")
-            else:
-                return self._from_number(text)
+                return self._from_iso(text, text)
+            if ":" in text:
+                return self._from_date_and_clock(text)
+            if compact := _COMPACT.fullmatch(text):
+                return self._from_iso(f"{compact[1]}T{compact[2]}", text)
+            return self._from_number(text)
         except LogError:
             raise
         except ValueError:
             raise BadValue(f"{quote(text)} is not a date with a time of day, or has an unknown time zone") from None
+
+    def _from_iso(self, iso: str, text: str) -> int:
+        moment = datetime.fromisoformat(iso)
         if not 1969 <= moment.year < 2200:
             raise BadValue(f"the year of {quote(text)} is not believable")
         if moment.tzinfo:
@@ -106,15 +118,20 @@ class Stamps:
             return (moment - _ZONELESS_EPOCH) // _MICROSECOND
         return (moment - _EPOCH) // _MICROSECOND
 
-    def _as_iso(self, text: str) -> str:
+    def _from_date_and_clock(self, text: str) -> int:
         if not (parts := _DATE_AND_CLOCK.fullmatch(text)):
             raise ValueError(text)
-        day, hour, rest, half, offset, utc = parts.groups()
+        day, hour, minute, second, half, offset, utc = parts.groups("")
         if half:
             if int(hour) > 12:
                 raise ValueError(text)
             hour = str(int(hour) % 12 + (12 if half.upper() == "PM" else 0))
-        return f"{_iso_date(day, self.dayfirst)}T{hour:0>2}{rest}{offset or ('Z' if utc else '')}"
+        zone = offset or ("Z" if utc else "")
+        time = self._from_iso(f"{_iso_date(day, self.dayfirst)}T{hour:0>2}{minute}:{second or '00'}{zone}", text)
+        if second:
+            before, after = text[: parts.start("second")], text[parts.end("second") :]
+            self._last_minute = before, after, len(before + after), time - time % MINUTE
+        return time
 
     def _from_number(self, text: str) -> int:
         value = int(text) if text.isdecimal() and len(text) < 30 else number(text, ".,")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ratelimit_lab.simulation.logs.columns import Choice, matching, plain
 from ratelimit_lab.simulation.logs.files import Lines
-from ratelimit_lab.simulation.logs.formats import Rows
+from ratelimit_lab.simulation.logs.formats import Rows, picker
 from ratelimit_lab.simulation.logs.problems import LogError, Skipped
 
 Records = Iterator[tuple[int, str, list[str]]]
@@ -32,7 +32,7 @@ class Table:
 
     def rows(self, lines: Lines, wanted: list[str], skipped: Skipped) -> Rows:
         places = [self.columns.index(name) for name in wanted]
-        width, time_at, time_name = len(self.columns), places[0], plain(wanted[0])
+        pick, width, time_at, time_name = picker(places), len(self.columns), places[0], plain(wanted[0])
         widths = {usual for usual in self._widths if usual > max(places)}
         for number, line, cells in self._records(lines, time_at, skipped):
             if number <= self.header_at:
@@ -47,7 +47,7 @@ class Table:
                         continue
                     raise LogError(f"line {number:,} starts a table with other columns: read the two separately")
             if len(cells) in widths or (len(cells) > width and not "".join(cells[width:]).strip()):
-                yield number, line, [cells[place] for place in places]
+                yield number, line, pick(cells)
             else:
                 skipped.add(number, line, f"{len(cells)} cells, where the header has {width}", line.count("\n") + 1)
 

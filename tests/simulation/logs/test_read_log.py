@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import linecache
 import warnings
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 
 from ratelimit_lab import TokenBucket, read_log, simulate, traffic
 from ratelimit_lab.simulation.logs import LogError, LogWarning, example_log, files
+from ratelimit_lab.simulation.logs.problems import BadValue
+from ratelimit_lab.simulation.logs.stamps import Stamps
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -127,6 +130,26 @@ def test_mixed_offsets_come_out_in_true_order(moments):
     lines = [time.isoformat() if iso else f"{time:%d/%b/%Y:%H:%M:%S.%f %z}" for time, (*_, iso) in zip(times, moments)]
     with warnings.catch_warnings(action="ignore"):
         assert list(read("\n".join(["time", *lines]))["time"]) == sorted(times)
+
+
+@pytest.mark.parametrize(
+    "form", ["14/Mar/2026:12:{} +0100", "3/3/2026 1:{} PM", "[14/Mar/2026:12:{}]", "14.03.2026 12:{}"]
+)
+def test_a_stamp_reads_the_same_whatever_came_before(form):
+    clocks = ["00:07", "00:59.5", "00:08.1234567", "00:09,25", "01:07", "00", "00:60", "00:7", "00:07.", "00:07.x"]
+    stamps = [*map(form.format, clocks), form.format("00:07").replace("+0100", "+0200").replace("PM", "AM")]
+    stamps += [form.format("00:07").partition(":07")[0] + ":07", "07", "07 +0100"]
+
+    def last_time(*texts):
+        reader = Stamps(None, None, "UTC")
+        try:
+            return [reader.read(text) for text in texts][-1]
+        except BadValue as reason:
+            return str(reason)
+
+    for stamp in stamps:
+        assert last_time(stamps[0], stamp) == last_time(stamp), stamp
+    assert last_time(stamps[0], stamps[1]) - last_time(stamps[0]) == 52_500_000
 
 
 def test_ties_keep_the_order_of_the_file():
@@ -251,6 +274,20 @@ def test_a_bad_row_is_counted_and_shown_and_costs_no_other(bad, reason):
 def test_a_bad_line_of_a_log(content):
     with pytest.warns(LogWarning, match="Skipped 1 of 3"):
         assert rows(read(content)) == BOTH
+
+
+def test_two_requests_run_together_are_named_as_such():
+    with pytest.warns(LogWarning, match="line 2 .two requests run together"):
+        read(access() + access("cy", rest='"GET /a[0]" 200 5 "-" "cu')[:-1] + access("di"))
+
+
+def test_a_warning_points_at_the_callers_line_each_time():
+    with warnings.catch_warnings(record=True, action="default") as caught:
+        for _ in range(2):
+            read_log(io.StringIO(CSV + "junk"))
+    assert [linecache.getline(warning.filename, warning.lineno).strip() for warning in caught] == [
+        'read_log(io.StringIO(CSV + "junk"))'
+    ] * 2
 
 
 def test_two_stray_quotes_do_not_swallow_the_rows_between():
