@@ -1,7 +1,6 @@
 """Traffic arranged client by client, so that each one's peaks and refusals are quick to find."""
 
-import math
-from functools import cached_property
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ratelimit_lab.algorithms import Rule
-from ratelimit_lab.algorithms.units import SECOND, microseconds
+from ratelimit_lab.algorithms.units import microseconds
 from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
 from ratelimit_lab.simulation.measures import in_window
-from ratelimit_lab.simulation.simulate import Replay
 
-Rows = NDArray[np.intp]
-
-BATCH = 100_000  # requests held as Python objects at once
+Mask = NDArray[np.bool_]  # one flag for each request
 
 
 class ByClient:
@@ -28,7 +24,7 @@ class ByClient:
             raise ValueError("the log has no requests")
         clients, self.names = pd.factorize(frame["key"])
         order = clients.argsort(kind="stable")
-        self.clients, self.times, self.costs = clients[order], times[order], frame["cost"].to_numpy()[order]
+        self.times, self.costs = times[order], frame["cost"].to_numpy()[order]
         self.requests = np.bincount(clients)
         self.starts = np.cumsum(self.requests) - self.requests
         self.key_columns: list[str] = getattr(log, "attrs", {}).get("columns", {}).get("key", [])  # from read_log
@@ -37,56 +33,45 @@ class ByClient:
     def __len__(self) -> int:
         return len(self.times)
 
-    @cached_property
-    def ties_before(self) -> Rows:
-        """For each request, how many its client had already sent in the same instant."""
-        rows, first = np.arange(len(self)), self._gaps() > 0
-        first[self.starts] = True
-        return rows - np.maximum.accumulate(rows * first)
+    def gaps(self) -> NDArray[np.int64]:
+        """For each request, the time since its client's last, or 0 for its first."""
+        gaps = np.diff(self.times, prepend=self.times[0])
+        gaps[self.starts] = 0
+        return gaps
 
     def peaks(self, window: float) -> NDArray[np.int64]:
         """For each client, the most it asked for in any `window` seconds."""
         span = min(microseconds("window", window), int(np.ptp(self.times)) + 1)
         # Lay the clients end to end on one timeline, a whole window apart.
-        gaps = np.minimum(self._gaps(), span)
+        gaps = np.minimum(self.gaps(), span)
         gaps[self.starts] = span
         if gaps.sum(dtype=float) >= 2**63:
             raise ValueError(f"a window of {window} seconds is too long for {len(self.names):,} clients")
         return np.maximum.reduceat(in_window(np.cumsum(gaps), span, self.costs), self.starts)
 
-    def backlog(self, rate: float) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-        """How far ahead of `rate` each request would put its client if none were refused, and whether the
-        client had caught up just before it. Rounding only ever overstates the backlog.
+    def admitted(self, rule: Rule[Any], stretches: Iterable[tuple[int, int]] | None = None) -> Mask:
+        """Which requests `rule` admits. Each (start, end) of rows, by default each client's, begins fully rested.
+
+        Unlike `simulate`, this owes nobody a time to retry, so a flood's refusals are passed over without asking.
         """
-        totals = np.add.reduceat(self.costs, self.starts, dtype=float)
-        parts = 2.0 ** min(20, math.floor(60 - math.log2(totals @ (self.requests + 2.0))))  # so sums fit 64 bits
-        costs = np.ceil(self.costs * parts).astype(np.int64)
-        owed = np.add.reduceat(costs, self.starts)
-        drained = self._gaps() * (rate * parts / SECOND * (1 - 1e-12))
-        steps = -np.minimum(drained, owed[self.clients], out=drained).astype(np.int64)
-        steps[self.starts] = -np.roll(owed, 1)  # the client before leaves nothing behind
-        steps[1:] += costs[:-1]
-        ahead = np.cumsum(steps, out=steps)
-        ahead -= np.minimum.accumulate(ahead)
-        return (ahead + costs) / parts, ahead == 0
+        if stretches is None:
+            stretches = zip(self.starts.tolist(), (self.starts + self.requests).tolist())
+        admitted = np.zeros(len(self), bool)
+        times, costs, flags = self.times.data, self.costs.data, admitted.data  # memoryviews give plain ints, quickly
+        for start, end in stretches:
+            state = rule.fresh(times[start])
+            nothing_fits_before = times[start]
+            for row, now in enumerate(times[start:end], start):
+                if now < nothing_fits_before:
+                    continue
+                cost = costs[row]
+                if cost == 1 or (cost <= rule.max_cost and not rule.wait(state, now, cost)):
+                    state, flags[row] = rule.take(state, now, cost), True
+                    nothing_fits_before = now + rule.wait(state, now, 1)
+        return admitted
 
-    def refused(self, rule: Rule[Any], rows: Rows | None = None) -> Rows:
-        """The rows that `rule` refuses, out of all or of those given. It must keep its state per client."""
-        rows = np.arange(len(self)) if rows is None else rows
-        replay, found = Replay(rule), [rows[:0]]
-        for start in range(0, len(rows), BATCH):
-            batch = rows[start : start + BATCH]
-            outcomes = replay.run(*(column[batch].tolist() for column in (self.times, self.clients, self.costs)))
-            found.append(batch[np.array(outcomes, float) < 0])
-        return np.concatenate(found)
-
-    def per_client(self, rows: Rows) -> NDArray[np.intp]:
-        return np.bincount(self.clients[rows], minlength=len(self.names))
-
-    def _gaps(self) -> NDArray[np.int64]:
-        gaps = np.diff(self.times, prepend=self.times[0])
-        gaps[self.starts] = 0
-        return gaps
+    def per_client(self, requests: Mask) -> NDArray[np.int64]:
+        return np.add.reduceat(requests, self.starts, dtype=np.int64)
 
 
 def peaks(log: Arrivals, windows: tuple[float, ...] = (1, 10, 60, 3600)) -> pd.DataFrame:

@@ -50,8 +50,8 @@ def rollout(results: Sweep, rule: TokenBucket) -> Rollout:
     config = limit_req_config(AllOf(Shared(limit)) if one_key else limit, dry_run=True)
     if not one_key and not _keyed_by_peer(traffic):
         config = f"# The log's key is not the peer's address: replace {CLIENT} with its variable.\n{config}"
-    by_nginx = traffic.refused(limit)
-    differences = len(np.setxor1d(refused, by_nginx, assume_unique=True))
+    by_nginx = ~traffic.admitted(limit)
+    differences = int(np.count_nonzero(refused != by_nginx))
     agreement = (
         f"a different verdict from the bucket on {differences:,}"
         if differences
@@ -59,7 +59,7 @@ def rollout(results: Sweep, rule: TokenBucket) -> Rollout:
     )
     check = (
         f"nginx's model gives {agreement} of the {len(traffic):,} requests. "
-        f"Refused: {len(by_nginx):,}. Clients affected: {np.count_nonzero(traffic.per_client(by_nginx)):,}."
+        f"Refused: {by_nginx.sum():,}. Clients affected: {np.count_nonzero(traffic.per_client(by_nginx)):,}."
     )
     return Rollout(python, config, check, differences)
 

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ratelimit_lab.algorithms import TokenBucket
 from ratelimit_lab.algorithms.units import SECOND, ratio, whole
 from ratelimit_lab.simulation.arrivals import Arrivals
-from ratelimit_lab.simulation.by_client import ByClient, Rows
+from ratelimit_lab.simulation.by_client import ByClient, Mask
+from ratelimit_lab.simulation.spells import Spells
 
 Number = TypeVar("Number", int, float)
 
@@ -27,6 +27,7 @@ class Sweep:
 
     traffic: ByClient
     table: pd.DataFrame
+    refusals: dict[tuple[float, int], "pd.Series[int]"]  # at each rate and capacity, by client, most refused first
 
     def meeting(self, clients: float | None = None, requests: float | None = None) -> pd.DataFrame:
         """The settings that affect under a share of the `clients` and refuse under a share of the `requests`.
@@ -62,23 +63,21 @@ class Sweep:
     def affected(self, rule: TokenBucket) -> pd.DataFrame:
         """The clients that `rule` refuses at least once, most refused first. It need not be in the table."""
         traffic = self.traffic
-        clients = pd.DataFrame(
-            {
-                "requests": traffic.requests,
-                "refused": traffic.per_client(self.refused(rule)),
-                "busiest second": traffic.peaks(1),
-                "busiest minute": traffic.peaks(60),
-            },
-            index=traffic.names,
-        )
-        refused = clients[clients["refused"] > 0].sort_values("refused", ascending=False, kind="stable")
-        return refused.rename_axis(columns="client")
+        refusals = _by_name(traffic, self.refused(rule))
+        places = traffic.names.get_indexer(refusals.index)
+        columns = {
+            "requests": traffic.requests[places],
+            "refused": refusals,
+            "busiest second": traffic.peaks(1)[places],
+            "busiest minute": traffic.peaks(60)[places],
+        }
+        return pd.DataFrame(columns).rename_axis(columns="client")
 
-    def refused(self, rule: TokenBucket) -> Rows:
-        """The rows of `traffic` that `rule` refuses."""
+    def refused(self, rule: TokenBucket) -> Mask:
+        """For each request in `traffic`, whether `rule` refuses it."""
         if not isinstance(rule, TokenBucket) or rule.initial not in (None, rule.capacity):
             raise TypeError(f"rule must be a TokenBucket that starts full, not {rule!r}; simulate() takes any rule")
-        return _refused(self.traffic, rule, _worst_backlog(self.traffic, float(rule.rate / rule.per)))
+        return Spells(self.traffic, float(rule.rate / rule.per)).refused(rule)
 
     def __repr__(self) -> str:
         return f"<Sweep of {len(self.table)} settings over {len(self.traffic):,} requests>"
@@ -99,15 +98,15 @@ def sweep(
     if capacities is None:
         capacities = _capacities(traffic, rates[-1])
     capacities = _steps("capacities", {whole("capacity", capacity) for capacity in capacities})
-    results = []
+    refusals = {}
     for rate in rates:
-        worst = _worst_backlog(traffic, rate)
+        spells = Spells(traffic, rate)
         for capacity in capacities:
-            refused = _refused(traffic, TokenBucket(rate, capacity), worst)
-            results.append((rate, capacity, len(refused), np.count_nonzero(traffic.per_client(refused))))
+            refusals[rate, capacity] = _by_name(traffic, spells.refused(TokenBucket(rate, capacity)))
             if progress:
-                progress(len(results) / (len(rates) * len(capacities)))
-    return Sweep(traffic, pd.DataFrame(results, columns=["rate", "capacity", "refused", "affected"]))
+                progress(len(refusals) / (len(rates) * len(capacities)))
+    rows = [(*setting, counts.sum(), len(counts)) for setting, counts in refusals.items()]
+    return Sweep(traffic, pd.DataFrame(rows, columns=["rate", "capacity", "refused", "affected"]), refusals)
 
 
 def bucket(rate: float, capacity: int) -> TokenBucket:
@@ -115,21 +114,9 @@ def bucket(rate: float, capacity: int) -> TokenBucket:
     return TokenBucket(int(rate) if rate % 1 == 0 else rate, capacity)
 
 
-def _worst_backlog(traffic: ByClient, rate: float) -> NDArray[np.float64]:
-    """A client that has caught up with the rate has a full bucket, so its history splits into spells that
-    stand alone. For each row, this is the largest backlog in its spell.
-    """
-    backlog, caught_up = traffic.backlog(rate)
-    starts = np.flatnonzero(caught_up)
-    return np.repeat(np.maximum.reduceat(backlog, starts), np.diff(starts, append=len(traffic)))
-
-
-def _refused(traffic: ByClient, rule: TokenBucket, worst_backlog: NDArray[np.float64]) -> Rows:
-    """Replay only the rows whose verdicts are in doubt."""
-    at_risk = worst_backlog > rule.capacity  # refusals only shrink a backlog, so a spell that fits has none
-    # No bucket admits more than its capacity in one instant, and a refusal changes nothing after it.
-    hopeless = np.zeros_like(at_risk) if traffic.has_costs else traffic.ties_before >= rule.capacity
-    return np.append(np.flatnonzero(hopeless), traffic.refused(rule, np.flatnonzero(at_risk & ~hopeless)))
+def _by_name(traffic: ByClient, refused: Mask) -> "pd.Series[int]":
+    counts = pd.Series(traffic.per_client(refused), traffic.names)
+    return counts[counts > 0].sort_values(ascending=False, kind="stable")
 
 
 def _rates(traffic: ByClient) -> list[float]:
@@ -141,8 +128,7 @@ def _rates(traffic: ByClient) -> list[float]:
 
 def _capacities(traffic: ByClient, top_rate: float) -> list[int]:
     """From one dear request to more than anyone needs at the top rate, so that some setting refuses nobody."""
-    backlog, _ = traffic.backlog(top_rate)
-    plenty = max(2 * backlog.max(), np.median(traffic.peaks(60)))
+    plenty = max(2 * Spells(traffic, top_rate).worst_backlog.max(), np.median(traffic.peaks(60)))
     return _spread(ROUND_NUMBERS, float(np.quantile(traffic.costs, 0.99)), plenty)
 
 

@@ -1,7 +1,7 @@
 """A sweep as a pair of heatmaps, with sliders to move about them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
@@ -21,7 +21,6 @@ TARGETS = {
     "nobody": {"clients": 0.0},
 }
 CLIENTS_SHOWN = 5
-QUICK = 100_000  # requests; a longer log is replayed when a slider is let go, not while it moves
 
 OFFICE, SCRAPER = "192.0.2.10", "203.0.113.66"
 SHOP_GOALS = [
@@ -40,16 +39,29 @@ SHOP_GOALS = [
 ]
 
 
+class Outcome(NamedTuple):
+    """What a sweep has to offer for one target."""
+
+    meets: list[list[bool]]
+    tightest: TokenBucket | None
+    summary: str
+
+
 class LimitsLab(Lab):
     """Who is refused at each setting of a sweep."""
 
     def __init__(self, results: Sweep, goals: Sequence[Goal] = ()) -> None:
         self.results = results
         self._rates, self._capacities = (results.table[name].unique().tolist() for name in ("rate", "capacity"))
-        self._maps = [
-            self._heatmap(f"Clients affected, of {len(results.traffic.names):,}", "affected"),
-            self._heatmap(f"Requests refused, of {len(results.traffic):,}", "refused"),
-        ]
+        self._maps = {
+            "rates": [short(rate) for rate in self._rates],
+            "capacities": [short(capacity) for capacity in self._capacities],
+            "maps": [
+                self._heatmap(f"Clients affected, of {len(results.traffic.names):,}", "affected"),
+                self._heatmap(f"Requests refused, of {len(results.traffic):,}", "refused"),
+            ],
+        }
+        self._outcomes = {name: self._outcome(target) for name, target in TARGETS.items()}
         target = "under 0.1% of clients" if len(results.traffic.names) > 1 else "under 0.1% of requests"
         controls = {
             "rate": self._slider("Rate (tokens/s)", self._rates),
@@ -63,55 +75,56 @@ class LimitsLab(Lab):
         return bucket(self.controls["rate"].value, self.controls["capacity"].value)
 
     def tightest(self) -> TokenBucket | None:
-        target = TARGETS[self.controls["target"].value]
-        return None if self.results.meeting(**target).empty else self.results.tightest(**target)
+        return self._outcomes[self.controls["target"].value].tightest
 
     def _slider(self, label: str, values: list[Any]) -> widgets.Widget:
         return widgets.SelectionSlider(
             options=[(f"{value:,.12g}", value) for value in values],
             index=len(values) // 3,
             description=label,
-            continuous_update=len(self.results.traffic) <= QUICK,
         )
 
     def _grid(self, values: Any) -> Any:
-        return np.reshape(values, (len(self._rates), len(self._capacities)))
+        return np.reshape(values, (len(self._rates), len(self._capacities))).tolist()
 
     def _heatmap(self, title: str, column: str) -> dict[str, Any]:
         counts = self.results.table[column].to_numpy()
         # Clients run from thousands to a handful, and the handful is the interesting part.
         heat = np.log1p(counts) if column == "affected" else np.sqrt(counts)
         labels = [short(count) for count in counts]
-        return {"title": title, "heat": self._grid(heat / (heat.max() or 1)).round(2), "labels": self._grid(labels)}
+        return {"title": title, "heat": self._grid((heat / (heat.max() or 1)).round(2)), "labels": self._grid(labels)}
 
-    def _place(self, rule: TokenBucket) -> list[int]:
-        return [self._rates.index(rule.rate), self._capacities.index(rule.capacity)]
+    def _outcome(self, target: dict[str, float]) -> Outcome:
+        meets = self.results.table.index.isin(self.results.meeting(**target).index)
+        tightest = self.results.tightest(**target) if meets.any() else None
+        summary = f"The tightest for the target is {tightest!r}." if tightest else "No setting here meets the target."
+        if 0 < target.get("clients", 0) * len(self.results.traffic.names) <= 1:
+            summary += " With so few clients, this target spares even the greediest: try a looser one."
+        return Outcome(self._grid(meets), tightest, summary)
 
-    def _picture(self, rate: float, capacity: int, target: str) -> Picture:
-        results, traffic, rule, tightest = self.results, self.results.traffic, self.rule, self.tightest()
-        refusals = traffic.per_client(results.refused(rule))
-        affected = np.flatnonzero(refusals)
-        most = affected[np.argsort(-refusals[affected], kind="stable")[:CLIENTS_SHOWN]].tolist()
-        data = {
-            "rates": [short(rate) for rate in self._rates],
-            "capacities": [short(capacity) for capacity in self._capacities],
-            "maps": self._maps,
-            "meets": self._grid(results.table.index.isin(results.meeting(**TARGETS[target]).index)),
-            "chosen": self._place(rule),
-            "tightest": tightest and self._place(tightest),
+    def _place(self, rate: float, capacity: int) -> list[int]:
+        return [self._rates.index(rate), self._capacities.index(capacity)]
+
+    def _picture(self, **_: Any) -> Picture:
+        # Not the values given: a Lab rounds those, and a rate such as 1/3 must find its cell.
+        rate, capacity, target = (self.controls[name].value for name in ("rate", "capacity", "target"))
+        traffic, refusals = self.results.traffic, self.results.refusals[rate, capacity]
+        meets, tightest, about_target = self._outcomes[target]
+        data = self._maps | {
+            "meets": meets,
+            "chosen": self._place(rate, capacity),
+            "tightest": tightest and self._place(tightest.rate, tightest.capacity),
             "clients": [
-                {"name": str(traffic.names[at])[:80], "refused": refusals[at], "requests": traffic.requests[at]}
-                for at in most
+                {"name": str(name)[:80], "refused": refused, "requests": traffic.requests[traffic.names.get_loc(name)]}
+                for name, refused in refusals.head(CLIENTS_SHOWN).items()
             ],
         }
+        affected, refused = len(refusals), refusals.sum()
         summary = (
-            f"Yours affects {len(affected):,} of the clients ({100 * len(affected) / len(traffic.names):.3g}%) "
-            f"and refuses {refusals.sum():,} of the requests ({100 * refusals.sum() / len(traffic):.3g}%). "
-        ) + (f"The tightest for the target is {tightest!r}." if tightest else "No setting here meets the target.")
-        if 0 < TARGETS[target].get("clients", 0) * len(traffic.names) <= 1:
-            summary += " With so few clients, this target spares even the greediest: try a looser one."
-        refused = dict(zip(traffic.names[affected].tolist(), refusals[affected].tolist()))
-        return Picture(data, summary=summary, result={"rate": rate, "refused": refused})
+            f"Yours affects {affected:,} of the clients ({100 * affected / len(traffic.names):.3g}%) "
+            f"and refuses {refused:,} of the requests ({100 * refused / len(traffic):.3g}%). {about_target}"
+        )
+        return Picture(data, summary=summary, result={"rate": rate, "refused": refusals})
 
 
 def short(value: float) -> str:

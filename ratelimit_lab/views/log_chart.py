@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ratelimit_lab.algorithms.units import SECOND
+from ratelimit_lab.algorithms.units import SECOND, whole
 from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
 from ratelimit_lab.views import style
 
@@ -15,7 +15,7 @@ BAR_WIDTHS = {"second": 1, "10 s": 10, "minute": 60, "10 minutes": 600, "hour": 
 
 
 def plot_log(log: Arrivals, clients: int = 3) -> go.Figure:
-    """Requests over time, with the busiest few `clients` picked out."""
+    """Requests over time, with the busiest few `clients` picked out, as far as there are colours for them."""
     frame, times = read_arrivals(log)
     if frame.empty:
         raise ValueError("the log has no requests")
@@ -23,7 +23,7 @@ def plot_log(log: Arrivals, clients: int = 3) -> go.Figure:
     unit = next((name for name, seconds in BAR_WIDTHS.items() if seconds >= needed), "week")
     bars = times // (BAR_WIDTHS[unit] * SECOND) * BAR_WIDTHS[unit]
     dated = frame["time"].dtype.kind not in "iufm"
-    busiest = frame["key"].value_counts().index[:clients]
+    busiest = frame["key"].value_counts().index[: min(whole("clients", clients, least=0), len(style.SERIES))]
     groups = [("everyone else", ~frame["key"].isin(busiest), style.GREY)]
     groups += [(escape(str(key)), frame["key"] == key, colour) for key, colour in zip(busiest, style.SERIES)]
 

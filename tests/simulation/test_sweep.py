@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratelimit_lab import SlidingLog, TokenBucket, simulate, traffic
-from ratelimit_lab.simulation import by_client
+from ratelimit_lab import NginxLimitReq, SlidingLog, TokenBucket, simulate
 from ratelimit_lab.simulation.by_client import ByClient, peaks
 from ratelimit_lab.simulation.measures import peak
 from ratelimit_lab.simulation.sweep import sweep
@@ -29,6 +28,7 @@ def test_every_setting_agrees_with_simulate(log):
         rule = TokenBucket(rate, capacity)
         expected = simulate(rule, log).query("not allowed")["key"].value_counts()
         assert (refused, affected) == (expected.sum(), len(expected))
+        assert results.refusals[rate, capacity].to_dict() == expected.to_dict()
         if capacity == 2:
             assert results.affected(rule)["refused"].to_dict() == expected.to_dict()
 
@@ -45,17 +45,19 @@ def test_peaks_roll_and_leave_out_the_windows_far_edge():
     assert table.to_numpy().tolist() == [[3, 1, 2, 2, "ana"], [5, 1, 4, 4, "ana"]]
 
 
-def test_state_carries_from_batch_to_batch(monkeypatch):
-    monkeypatch.setattr(by_client, "BATCH", 7)
-    log = traffic.noisy_neighbour()
-    assert sweep(log, [2], [3]).table["refused"][0] == sum(~simulate(TokenBucket(2, 3), log).allowed)
+@given(logs(), st.sampled_from([NginxLimitReq("11r/m", burst=2, nodelay=True), SlidingLog(3, 1)]))
+def test_other_rules_agree_with_simulate(log, rule):
+    arranged = ByClient(log)
+    expected = simulate(rule, log).groupby("key")["allowed"].sum().to_dict()
+    assert dict(zip(arranged.names, arranged.per_client(arranged.admitted(rule)))) == expected
 
 
-def test_clients_that_cannot_be_refused_are_not_replayed(monkeypatch):
-    replayed, run = [], by_client.Replay.run
-    monkeypatch.setattr(by_client.Replay, "run", lambda *given: replayed.extend(given[1]) or run(*given))
-    sweep(clients(calm=range(100), eager=[0, 50, 50.1, 50.2, 99]), [1], [2])
-    assert replayed == [50_000_000, 50_100_000, 50_200_000]
+def test_the_bucket_is_asked_only_about_requests_in_doubt(monkeypatch):
+    asked, wait = [], TokenBucket.wait
+    monkeypatch.setattr(TokenBucket, "wait", lambda *given: asked.append(given[2]) or wait(*given))
+    results = sweep(clients(calm=range(100), eager=[0, 50, 50.1, 50.2, 50.3, 99]), [1], [2])
+    assert asked == [50_000_000, 50_100_000]
+    assert results.refusals[1, 2].to_dict() == {"eager": 2}
 
 
 @given(logs())

@@ -56,8 +56,15 @@ def test_the_lab_shows_the_setting_that_is_chosen(shop, results):
     refused = simulate(TokenBucket(1, 10), shop).query("not allowed")["key"].value_counts()
     row, column = data["chosen"]
     assert (data["rates"][row], data["capacities"][column]) == ("1", "10")
-    assert [shown["labels"][row, column] for shown in data["maps"]] == [short(len(refused)), short(refused.sum())]
+    assert [shown["labels"][row][column] for shown in data["maps"]] == [short(len(refused)), short(refused.sum())]
     assert [client["refused"] for client in data["clients"]] == list(refused[:5])
+
+
+@pytest.mark.parametrize("keys", [["a", "b"], [7, 0], [("a", 1), ("a", 2)], [1, "b"]], ids=str)
+def test_the_lab_takes_any_rate_and_any_kind_of_key(keys):
+    results = sweep(pd.DataFrame({"time": 0, "key": [keys[0], *[keys[1]] * 3]}), [1 / 3], [1])
+    assert LimitsLab(results).picture.data["clients"] == [{"name": str(keys[1]), "refused": 2, "requests": 3}]
+    assert results.affected(TokenBucket(1, 1)).to_numpy().tolist() == [[3, 2, 3, 3]]
 
 
 def test_the_prediction_quotes_the_sweep(results):
@@ -72,6 +79,7 @@ def test_short_numbers():
 
 def test_the_chart_counts_every_request_and_keeps_names_as_text(shop):
     assert sum(sum(bars.y) for bars in plot_log(shop).data) == len(shop)
+    assert sum(sum(bars.y) for bars in plot_log(shop, clients=20).data) == len(shop)
     assert [bars.name for bars in plot_log(pd.DataFrame({"time": [0], "key": "<b>"})).data] == ["&lt;b&gt;"]
 
 
