@@ -72,7 +72,13 @@ class RedisLimiter(WaitingLimiter):
 
     def decide(self, key: Hashable = None, cost: int = 1, max_delay: float = math.inf) -> Decision:
         """Admit and charge the request, or refuse it. The caller sleeps for an admitted request's `delay`."""
-        return self._decide([key], [whole("cost", cost)], max_delay)[0]
+        cost = cost if type(cost) is int and cost > 0 else whole("cost", cost)
+        command = self._command(key, cost, patience("max_delay", max_delay), self._now())
+        [answer] = self._transport.run([command], Script.decision)
+        if isinstance(answer, Decision):
+            return answer
+        self._report([answer])
+        return self._without_redis(key, cost, max_delay)
 
     def decide_many(
         self, keys: Iterable[Hashable], cost: int | Iterable[int] = 1, max_delay: float = math.inf
@@ -81,12 +87,17 @@ class RedisLimiter(WaitingLimiter):
         if isinstance(keys, str | bytes):
             raise TypeError(f"keys must be a list of keys, not the single key {keys!r}")
         keys = list(keys)
-        if not isinstance(cost, Iterable):
-            return self._decide(keys, [whole("cost", cost)] * len(keys), max_delay)
-        costs = [whole("cost", each) for each in cost]
+        costs = [whole("cost", n) for n in cost] if isinstance(cost, Iterable) else [whole("cost", cost)] * len(keys)
         if len(costs) != len(keys):
             raise ValueError(f"cost must be one number, or one for each of the {len(keys)} keys, not {len(costs)}")
-        return self._decide(keys, costs, max_delay)
+        longest, now = patience("max_delay", max_delay), self._now()
+        commands = [self._command(key, cost, longest, now) for key, cost in zip(keys, costs)]
+        answers = self._transport.run(commands, Script.decision)
+        if failed := [i for i, answer in enumerate(answers) if not isinstance(answer, Decision)]:
+            self._report([answers[i] for i in failed])
+            for i in failed:
+                answers[i] = self._without_redis(keys[i], costs[i], max_delay)
+        return answers
 
     async def decide_async(self, key: Hashable = None, cost: int = 1, max_delay: float = math.inf) -> Decision:
         """`decide` in a thread, so that the event loop runs on while Redis answers."""
@@ -97,7 +108,7 @@ class RedisLimiter(WaitingLimiter):
         if isinstance(self._on_error, Limiter):
             self._on_error.reset(key)
         if names := self.script.names.own(key):
-            [reply] = self._transport.run([(names[0], pack("DEL", *names))])
+            [reply] = self._transport.run([(names[0], pack("DEL", *names))], int)
             if isinstance(reply, RedisError):
                 raise RedisUnavailable(f"Redis could not reset the key: {reply}") from reply
 
@@ -105,19 +116,9 @@ class RedisLimiter(WaitingLimiter):
         """Close the limiter's own connections. The client stays open."""
         self._transport.close()
 
-    def _decide(self, keys: list[Hashable], costs: list[int], max_delay: float) -> list[Decision]:
-        longest, now = patience("max_delay", max_delay), self._now()
-        commands: list[Command] = []
-        for key, cost in zip(keys, costs):
-            names = self.script.keys(key)
-            commands.append((names[0], self._head + pack_words(names) + self._tail(cost, longest, now)))
-        decisions = self._transport.run(commands)
-        for i, reply in enumerate(decisions):
-            failed = isinstance(reply, RedisError)
-            decisions[i] = (
-                self._without_redis(reply, keys[i], costs[i], max_delay) if failed else Script.decision(reply)
-            )
-        return decisions
+    def _command(self, key: Hashable, cost: int, longest: int | None, now: int | None) -> Command:
+        names = self.script.names.of(key)
+        return names[0], self._head + pack_words(names) + self._tail(cost, longest, now)
 
     def _now(self) -> int | None:
         if self._clock is None:
@@ -128,9 +129,11 @@ class RedisLimiter(WaitingLimiter):
             self._latest = max(self._latest, now)
             return self._latest
 
-    def _without_redis(self, error: RedisError, key: Hashable, cost: int, max_delay: float) -> Decision:
+    def _report(self, errors: list[RedisError]) -> None:
+        """Count the requests that Redis did not decide, and raise or warn."""
+        error = errors[0]
         with self._lock:
-            self.failures += 1
+            self.failures += len(errors)
             warn = self._on_error != "raise" and time.monotonic() >= self._warned_at + WARN_EVERY
             if warn:
                 self._warned_at = time.monotonic()
@@ -141,6 +144,8 @@ class RedisLimiter(WaitingLimiter):
                 f"Redis gave no decision ({error}). Nothing was charged twice. "
                 "To carry on without Redis, set on_error to 'allow', 'refuse' or a local rule."
             ) from error
+
+    def _without_redis(self, key: Hashable, cost: int, max_delay: float) -> Decision:
         if cost > self.rule.max_cost:
             return Decision(False, 0, math.inf, 0.0)
         if isinstance(self._on_error, Limiter) and cost <= self._on_error.rule.max_cost:

@@ -84,7 +84,8 @@ class Script:
     @staticmethod
     def decision(reply: str | bytes) -> Decision:
         allowed, remaining, wait, delay = map(int, reply.split())
-        return Decision(allowed == 1, remaining, wait / SECOND if wait >= 0 else math.inf, delay / SECOND)
+        retry_after = wait / SECOND if wait >= 0 else math.inf
+        return tuple.__new__(Decision, (allowed == 1, remaining, retry_after, delay / SECOND))  # quicker than the class
 
 
 def _describe(rule: Rule[Any]) -> list[Any]:

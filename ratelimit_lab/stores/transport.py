@@ -6,9 +6,12 @@ only a client's settings, and open connections of our own that never retry.
 
 import os
 import random
+import select
+import socket
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import redis
@@ -20,6 +23,7 @@ REDIRECTS = 5
 PATIENT_SETTINGS = ("retry", "health_check", "maint", "orig_", "oss_")  # these resend, or lengthen timeouts
 
 Command = tuple[str, bytes]  # a key that it touches, and the command as `pack` returns it
+Parse = Callable[[Any], object]  # applied to each reply as it comes, while the server works on the next
 Address = tuple[str, int]
 
 
@@ -28,12 +32,51 @@ def encode(word: str) -> bytes:
 
 
 def pack_words(words: Sequence[str]) -> bytes:
-    return b"".join([b"$%d\r\n%b\r\n" % (len(word), word) for word in map(encode, words)])
+    packed = b""
+    for word in words:
+        encoded = encode(word)
+        packed += b"$%d\r\n%b\r\n" % (len(encoded), encoded)
+    return packed
 
 
 def pack(*words: str) -> bytes:
     """A command in Redis's wire format."""
     return b"*%d\r\n" % len(words) + pack_words(words)
+
+
+ASKING = pack("ASKING")
+
+
+class Line:
+    """One open redis-py connection."""
+
+    def __init__(self, connection: Any) -> None:
+        connection.connect()
+        self.connection = connection
+        self.has_spoken: Callable[[], object] = connection.can_read  # since its last reply, if only to hang up
+        # can_read takes a sixth of a decision's time. Only Windows and the emulator have to use it.
+        if isinstance(connection._sock, socket.socket) and hasattr(select, "poll"):
+            watch = select.poll()
+            watch.register(connection._sock, select.POLLIN)
+            self.has_spoken = partial(watch.poll, 0)
+
+    def exchange(self, commands: Sequence[Command], parse: Parse, asking: bool, replies: list[Any]) -> bool:
+        """Send `commands` in one write, and add to `replies` as they come. True if the server lacks the script."""
+        packed, lacks_script = bytearray(), False
+        for _, command in commands:
+            packed += ASKING + command if asking else command
+        self.connection.send_packed_command([bytes(packed)], check_health=False)
+        for _ in commands:
+            if asking:
+                self.connection.read_response()
+            try:
+                replies.append(parse(self.connection.read_response(disable_decoding=True)))
+            except ReadOnlyError:  # a primary turned replica: a new connection may find its successor
+                raise
+            except ResponseError as error:
+                replies.append(error)
+                lacks_script |= isinstance(error, NoScriptError)
+        return lacks_script
 
 
 class Node:
@@ -44,31 +87,32 @@ class Node:
         self._settings = kept | address | {"socket_timeout": timeout, "socket_connect_timeout": timeout}
         self._connection_class = pool.connection_class
         self._timeout, self._load_script = timeout, pack("SCRIPT", "LOAD", script)
-        self._idle: list[Any] = []
+        self._idle: list[Line] = []
         self._left_alone_until = 0.0
         self.answering = True
 
-    def run(self, commands: Sequence[Command], asking: bool = False) -> list[Any]:
-        """For each command its reply, or the RedisError that took its place."""
+    def run(self, commands: Sequence[Command], parse: Parse, asking: bool = False) -> list[Any]:
+        """For each command its parsed reply, or the RedisError that took its place."""
         # Callers who queued behind one that timed out must not each wait a timeout of their own.
         if not self.answering and time.monotonic() < self._left_alone_until:
             return [redis.TimeoutError("Timeout a moment ago, so this request was not sent")] * len(commands)
         replies: list[Any] = []
-        connection = None
+        line = None
         try:
-            connection = self._connection()
-            for start in range(0, len(commands), CHUNK):
-                self._exchange(connection, commands[start : start + CHUNK], asking, replies)
-                unknown = [i for i in range(start, len(replies)) if isinstance(replies[i], NoScriptError)]
-                if unknown:  # a new or restarted server. These did not run, so it is safe to send them again.
-                    connection.send_packed_command([self._load_script])
-                    connection.read_response()
-                    again = self._exchange(connection, [commands[i] for i in unknown], asking, [])
+            line = self._line()
+            while (start := len(replies)) < len(commands):
+                if line.exchange(commands[start : start + CHUNK], parse, asking, replies):
+                    # A new or restarted server. These did not run, so it is safe to send them again.
+                    unknown = [i for i in range(start, len(replies)) if isinstance(replies[i], NoScriptError)]
+                    line.connection.send_packed_command([self._load_script])
+                    line.connection.read_response()
+                    again: list[Any] = []
+                    line.exchange([commands[i] for i in unknown], parse, asking, again)
                     for i, reply in zip(unknown, again):
                         replies[i] = reply
         except BaseException as error:
-            if connection:
-                connection.disconnect()  # replies may still be on their way, and must not answer the next caller
+            if line:
+                line.connection.disconnect()  # replies may still be on their way, and must not answer the next caller
             if not isinstance(error, RedisError):
                 raise
             self.answering = False
@@ -77,41 +121,24 @@ class Node:
             answered = [error if isinstance(reply, NoScriptError) else reply for reply in replies]
             return answered + [error] * (len(commands) - len(replies))
         self.answering = True
-        self._idle.append(connection)
+        self._idle.append(line)
         return replies
 
     def close(self) -> None:
         idle, self._idle = self._idle, []
-        for connection in idle:
-            connection.disconnect()
+        for line in idle:
+            line.connection.disconnect()
 
-    def _connection(self) -> Any:
+    def _line(self) -> Line:
         try:
-            connection = self._idle.pop()
+            line = self._idle.pop()
             # A socket that the server has closed must be noticed now: after sending, it is too late to know.
-            if connection.pid == os.getpid() and not connection.can_read():
-                return connection
-            connection.disconnect()
+            if line.connection.pid == os.getpid() and not line.has_spoken():
+                return line
+            line.connection.disconnect()
         except (IndexError, RedisError):
             pass
-        connection = self._connection_class(**self._settings)
-        connection.connect()
-        return connection
-
-    @staticmethod
-    def _exchange(connection: Any, commands: Sequence[Command], asking: bool, replies: list[Any]) -> list[Any]:
-        before = pack("ASKING") if asking else b""
-        connection.send_packed_command([b"".join([before + packed for _, packed in commands])])
-        for _ in commands:
-            if asking:
-                connection.read_response()
-            try:
-                replies.append(connection.read_response(disable_decoding=True))
-            except ReadOnlyError:  # a primary turned replica: a new connection may find its successor
-                raise
-            except ResponseError as error:
-                replies.append(error)
-        return replies
+        return Line(self._connection_class(**self._settings))
 
 
 class Cluster:
@@ -126,7 +153,7 @@ class Cluster:
             slot: self._node((owner.host, owner.port)) for slot, (owner, *_) in client.nodes_manager.slots_cache.items()
         }
 
-    def run(self, commands: Sequence[Command]) -> list[Any]:
+    def run(self, commands: Sequence[Command], parse: Parse) -> list[Any]:
         replies: list[Any] = [None] * len(commands)
         routes = {i: (self._first_to_ask(key), False) for i, (key, _) in enumerate(commands)}
         for _ in range(1 + REDIRECTS):
@@ -135,7 +162,7 @@ class Cluster:
                 by_route[route].append(i)
             routes = {}
             for (node, asking), places in by_route.items():
-                for i, reply in zip(places, node.run([commands[i] for i in places], asking)):
+                for i, reply in zip(places, node.run([commands[i] for i in places], parse, asking)):
                     replies[i] = reply
                     if isinstance(reply, AskError):  # MOVED is for good, ASK for one command while a slot moves
                         owner, moved = self._node(self._remap(*reply.node_addr)), isinstance(reply, MovedError)

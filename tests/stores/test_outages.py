@@ -56,6 +56,24 @@ def test_it_carries_on_after_a_restart(server, client):
     assert limiter.decide().remaining == 9 and limiter.failures == 0
 
 
+@pytest.mark.parametrize("has_poll", [True, False])
+def test_a_connection_that_the_server_closed_is_replaced_before_sending(server, client, monkeypatch, has_poll):
+    if not has_poll:
+        monkeypatch.setattr("ratelimit_lab.stores.transport.select", None)
+    limiter = RedisLimiter(RULE, client, timeout=20)
+    assert limiter.decide().remaining == 9
+    assert server.client.client_kill_filter(_type="normal", skipme=True) == 1
+    assert limiter.decide().remaining == 8 and limiter.failures == 0
+
+
+def test_every_undecided_request_of_a_batch_is_counted(server, client):
+    server.stop()
+    limiter = RedisLimiter(RULE, client, timeout=20)
+    with pytest.raises(RedisUnavailable):
+        limiter.decide_many(["a", "b", "c"])
+    assert limiter.failures == 3
+
+
 def test_it_raises_while_the_server_is_down_and_then_recovers(server, client):
     server.stop()
     limiter = RedisLimiter(RULE, client, timeout=20)

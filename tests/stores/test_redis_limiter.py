@@ -213,6 +213,31 @@ def test_a_key_lives_until_it_is_as_good_as_new_plus_a_second(real, rule):
     assert before[0] * 1000 + before[1] // 1000 <= set_at <= after[0] * 1000 + after[1] // 1000
 
 
+def test_a_window_on_the_servers_clock_keeps_the_ttl_that_it_opened_with(real):
+    limiter = RedisLimiter(FixedWindow(5, DAY, anchor="first_request"), real)
+    [name] = limiter.script.keys()
+    limiter.decide()
+    expires = real.pexpiretime(name)
+    assert [limiter.decide(cost=2).remaining for _ in range(2)] == [2, 0]
+    assert real.pexpiretime(name) == expires >= int(real.hget(name, "ends")) // 1000 + 1000
+
+
+def test_a_window_on_a_callers_clock_has_its_ttl_set_by_every_write(real):
+    limiter = RedisLimiter(FixedWindow(5, DAY), real, Clock())
+    [name] = limiter.script.keys()
+    limiter.decide()
+    real.expire(name, 600)  # as if the server's clock had run on, while the caller's stood still
+    limiter.decide()
+    assert real.ttl(name) > DAY - 600
+
+
+def test_a_log_drops_what_has_expired(real, long_grace):
+    limiter = RedisLimiter(SlidingLog(5, 10), real, clock := Clock())
+    [name] = limiter.script.keys()
+    members = [limiter.decide() and real.zrange(name, 0, -1) for clock.now in (0, 5, 10, 30)]
+    assert members == [["0+1"], ["0+1", "1+1"], ["1+1", "2+1"], ["3+1"]]
+
+
 @pytest.mark.parametrize("rule", basic_rules(2, DAY), ids=repr)
 def test_a_refusal_writes_nothing(real, rule):
     limiter = RedisLimiter(rule, real, lambda: EPOCH)

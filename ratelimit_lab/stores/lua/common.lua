@@ -4,6 +4,7 @@ local floor, ceil, min, max = math.floor, math.ceil, math.min, math.max
 local algorithms = {}
 
 local GRACE = 1000000
+local ON_SERVER_TIME = ARGV[3] == "" -- as TTLs are. A caller's clock may drift from them.
 
 -- Lua's own conversion would keep only 14 digits. "%d" is quicker, but 32 bits wide on some machines.
 local function text(number)

@@ -11,7 +11,11 @@ function algorithms.fixed_window(key, now, cost, limit, span, follows_clock)
     wait = count + cost <= limit and 0 or ends - now,
     remaining = limit - count,
     take = function()
-      write(key, ends - now, "ends", ends, "count", count + cost)
+      if count > 0 and ON_SERVER_TIME then -- the window is open, so its end and its TTL stand
+        redis.call("HSET", key, "count", count + cost)
+      else
+        write(key, ends - now, "ends", ends, "count", count + cost)
+      end
     end,
   }
 end

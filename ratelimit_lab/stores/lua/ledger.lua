@@ -5,39 +5,45 @@ local WRAP = 2 ^ 52 -- running totals wrap round, so that a busy key never outgr
 
 local function parse(member)
   local before, cost = string.match(member, "(%d+)%+(%d+)")
-  return tonumber(before), tonumber(cost)
+  return before + 0, cost + 0 -- quicker than tonumber
+end
+
+-- The time by which a cost of `excess` will have expired, counting from the member `oldest`.
+local function frees_at(key, oldest, excess)
+  local start, freed = parse(oldest)
+  if freed >= excess then
+    return redis.call("ZSCORE", key, oldest)
+  end
+  -- Bisect for the first member that frees enough. Each frees at least 1, which bounds the search.
+  local low = redis.call("ZRANK", key, oldest)
+  local high = min(low + excess, redis.call("ZCARD", key)) - 1
+  while low < high do
+    local middle = floor((low + high) / 2)
+    local before, own = parse(redis.call("ZRANGE", key, text(middle), text(middle))[1])
+    if (before + own - start) % WRAP >= excess then
+      high = middle
+    else
+      low = middle + 1
+    end
+  end
+  return redis.call("ZRANGE", key, text(low), text(low), "WITHSCORES")[2]
 end
 
 local function ledger(key, now, cost, limit, span, expiry)
   local newest = redis.call("ZRANGE", key, "-1", "-1", "WITHSCORES")
-  local last_before, last_cost, last_expires = 0, 0, tonumber(newest[2])
-  if last_expires then
-    last_before, last_cost = parse(newest[1])
+  local last_before, last_cost, last_expires, oldest = 0, 0, nil, nil
+  if newest[1] then
+    last_expires, last_before, last_cost = newest[2] + 0, parse(newest[1])
     now = max(now, last_expires - span) -- time never runs backward
+    oldest = redis.call("ZRANGEBYSCORE", key, now + 1, "+inf", "LIMIT", "0", "1")[1]
   end
-  local total, now_text = (last_before + last_cost) % WRAP, text(now)
-  local oldest = redis.call("ZRANGEBYSCORE", key, "(" .. now_text, "+inf", "LIMIT", "0", "1")[1]
-  local used = oldest and (total - parse(oldest)) % WRAP or 0
-
-  local wait = 0
-  if used + cost > limit and cost <= limit then
-    -- Bisect for the first member whose expiry makes room. Each frees at least 1, which bounds the search.
-    local low = redis.call("ZRANK", key, oldest)
-    local high = min(low + used + cost - limit, redis.call("ZCARD", key)) - 1
-    while low < high do
-      local middle = floor((low + high) / 2)
-      local before, own = parse(redis.call("ZRANGE", key, text(middle), text(middle))[1])
-      if (total - before - own) % WRAP + cost <= limit then
-        high = middle
-      else
-        low = middle + 1
-      end
-    end
-    wait = tonumber(redis.call("ZRANGE", key, text(low), text(low), "WITHSCORES")[2]) - now
-  end
+  local total = (last_before + last_cost) % WRAP
+  local expired = oldest and parse(oldest) or total -- the part of the running total that has left the window
+  local used = (total - expired) % WRAP
+  local excess = used + cost - limit
 
   return {
-    wait = wait,
+    wait = excess > 0 and cost <= limit and frees_at(key, oldest, excess) - now or 0,
     remaining = limit - used,
     take = function()
       local expires, before, own = expiry(now), total, cost
@@ -45,7 +51,9 @@ local function ledger(key, now, cost, limit, span, expiry)
         redis.call("ZREM", key, newest[1])
         before, own = last_before, last_cost + cost
       end
-      redis.call("ZREMRANGEBYSCORE", key, "-inf", now_text)
+      if expired > 0 then
+        redis.call("ZREMRANGEBYSCORE", key, "-inf", now)
+      end
       redis.call("ZADD", key, expires, text(before) .. "+" .. text(own))
       redis.call("PEXPIRE", key, ttl(expires - now))
     end,
