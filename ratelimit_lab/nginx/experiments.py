@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from shutil import which
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,10 +13,9 @@ from ratelimit_lab.nginx import lua, program
 from ratelimit_lab.nginx.config import limit_req_config
 from ratelimit_lab.nginx.server import PrivateNginx
 from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
-from ratelimit_lab.stores.server import PROGRAMS, open_redis
+from ratelimit_lab.stores.server import find_redis, open_redis
 
 RECORDING = Path(__file__).with_name("recording.json")  # made by tools/record_nginx.py
-NO_NGINX = f"nginx was not found. {program.HOW_TO_INSTALL}"
 NO_LUA = f"This needs nginx with Lua, and a real Redis. {lua.HOW_TO_INSTALL}"
 
 
@@ -33,7 +31,7 @@ def ask_nginx(rule: Rule[Any], arrivals: Arrivals) -> Experiment:
     """Start a private nginx with `rule` as its limit_req, send it a request at each time, and stop it."""
     name = f"{rule!r} at {(read_arrivals(arrivals)[1] / SECOND).tolist()}"
     if not program.find_nginx():
-        return _recorded(name, rule, NO_NGINX)
+        return _recorded(name, rule, program.NOT_FOUND)
     with PrivateNginx(limit_req_config(rule)) as nginx:
         return _live(name, rule, nginx.send(arrivals))
 
@@ -47,9 +45,9 @@ def ask_two_servers(rule: Rule[Any], requests: int) -> Experiment:
     name = f"{rule!r}, {requests} to two servers"
     if isinstance(rule, NginxLimitReq):
         if not program.find_nginx():
-            return _recorded(name, rule, NO_NGINX)
+            return _recorded(name, rule, program.NOT_FOUND)
         return _live(name, rule, _by_turns(turns, limit_req_config(rule)))
-    if not lua.has_lua() or not any(map(which, PROGRAMS)):
+    if not lua.has_lua() or not find_redis():
         return _recorded(name, rule, NO_LUA)
     with open_redis() as redis:
         return _live(name, rule, _by_turns(turns, lua.lua_config(rule, str(redis.url), timeout=10), lua.MODULES))

@@ -10,7 +10,8 @@ from pathlib import Path
 
 CHOICE = "RATELIMIT_LAB_NGINX"  # the environment variable that names the program, or says "none"
 SYSTEM_FOLDERS = ["/usr/sbin", "/usr/local/sbin"]  # not on an ordinary user's PATH on Debian
-HOW_TO_INSTALL = (
+NOT_FOUND = (
+    "nginx was not found. "
     "Install it with `conda install -c conda-forge nginx` or `sudo apt install nginx` (on Windows, in WSL)."
 )
 
@@ -43,7 +44,7 @@ def find_nginx() -> str | None:
 def require_nginx() -> str:
     if path := find_nginx():
         return path
-    raise FileNotFoundError(f"nginx was not found. {HOW_TO_INSTALL}")
+    raise FileNotFoundError(NOT_FOUND)
 
 
 def build_details() -> str:

@@ -32,7 +32,7 @@ ALGORITHMS: dict[str, Callable[..., Rule[Any]]] = {
     "nginx": NginxLimitReq,
 }
 
-Scope = tuple[str, str | None]  # an action, and the user who has a rule of their own for it
+Place = tuple[str, str | None]  # an action, and the user who has a rule of their own for it
 
 
 class Entry(NamedTuple):
@@ -62,9 +62,9 @@ def rule_from_config(config: Mapping[str, Any]) -> Rule[Any]:
     return ALGORITHMS[name](**settings)
 
 
-def read_policy(config: Mapping[str, Any]) -> dict[Scope, Entry]:
+def read_policy(config: Mapping[str, Any]) -> dict[Place, Entry]:
     """Every rule in a policy's config. An error says where in the config it is."""
-    entries: dict[Scope, Entry] = {}
+    entries: dict[Place, Entry] = {}
     for action, table in _table(config).items():
         with _located(action):
             usual = _table(table)

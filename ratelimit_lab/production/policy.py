@@ -7,7 +7,7 @@ from typing import Any
 
 from ratelimit_lab.decision import Decision
 from ratelimit_lab.limiter import Limiter
-from ratelimit_lab.production.config import Scope, read_policy
+from ratelimit_lab.production.config import Place, read_policy
 from ratelimit_lab.production.monitored import Monitored
 from ratelimit_lab.states import hand_over
 
@@ -17,7 +17,7 @@ class Policy:
 
     def __init__(self, config: Mapping[str, Any], clock: Callable[[], float] | None = None) -> None:
         self._clock = clock
-        self._limiters: dict[Scope, Monitored] = {}
+        self._limiters: dict[Place, Monitored] = {}
         self._lock = threading.Lock()
         self.update(config)
 
@@ -54,9 +54,9 @@ class Policy:
                     if (action, None) in before:  # an exception is new
                         limiter.limiter.adopt(user, before[action, None].limiter)
                 after[action, user] = limiter
-            for scope, (rule, dry_run) in entries.items():
-                after[scope].set_rule(rule)
-                after[scope].dry_run = dry_run
+            for place, (rule, dry_run) in entries.items():
+                after[place].set_rule(rule)
+                after[place].dry_run = dry_run
             for action, user in before.keys() - after.keys():
                 if (action, None) in after:  # an exception has ended
                     after[action, None].limiter.adopt(user, before[action, user].limiter)

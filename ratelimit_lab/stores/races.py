@@ -64,6 +64,12 @@ class _Multi(CoreCommands):
         commands, self._commands = self._commands, []
         return self._replay.answer(commands, multi=True)
 
+    def __enter__(self) -> "_Multi":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
 
 @dataclass
 class Client:

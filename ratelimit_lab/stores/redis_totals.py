@@ -1,12 +1,12 @@
 """The store that SyncedNodes swap their counts with, on Redis."""
 
-from pathlib import Path
 from typing import Any
 
 from ratelimit_lab.algorithms import SlidingCounter
 from ratelimit_lab.simulation.sync import check_counter
+from ratelimit_lab.stores.script import lua_source
 
-EXCHANGE = (Path(__file__).parent / "lua" / "exchange.lua").read_text(encoding="utf-8")
+EXCHANGE = lua_source("exchange")
 LARGEST_LIMIT = 2**53  # Lua's numbers are doubles
 
 

@@ -42,8 +42,12 @@ def open_redis(url: str | None = None) -> RedisServer:
     """Connect to `url`. Without one, start redis-server or valkey-server from PATH, or failing that the emulator."""
     if url is not None:
         return _named(url)
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
-    return _private(program) if program and os.name == "posix" else open_emulator()
+    return _private(program) if (program := find_redis()) else open_emulator()
+
+
+def find_redis() -> str | None:
+    """The path of a server that can be run privately, or None. That takes a Unix socket, so not on Windows."""
+    return next(filter(None, map(shutil.which, PROGRAMS)), None) if os.name == "posix" else None
 
 
 def open_emulator() -> RedisServer:

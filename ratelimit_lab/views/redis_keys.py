@@ -74,9 +74,9 @@ def contents_html(contents: Contents) -> str:
         for label, value in contents.items[:MOST_ITEMS]
     )
     more = f"and {len(contents.items) - MOST_ITEMS} more" if len(contents.items) > MOST_ITEMS else ""
-    ttl = "rl-forever'>no TTL" if contents.ttl == -1 else f"'>TTL {max(contents.ttl, 0)} s"
+    look, ttl = ("rl-forever", "no TTL") if contents.ttl == -1 else ("", f"TTL {max(contents.ttl, 0)} s")
     kind = escape(KINDS.get(contents.kind, contents.kind))
-    return f"<span class='rl-kind'>{kind}</span>{items}{more}<span class='rl-ttl {ttl}</span>"
+    return f"<span class='rl-kind'>{kind}</span>{items}{more}<span class='rl-ttl {look}'>{ttl}</span>"
 
 
 def plot_bytes_per_key(

@@ -117,8 +117,8 @@ def _status(client: Client, key: str) -> str:
         when = "never sent" if client.crashed else "next"
         return f"<div class='rl-next'><i>{when}</i> {_commands(client.pending, key)}</div>"
     if isinstance(client.result, bool):
-        verdict = "admitted'>● admitted" if client.result else "refused'>✕ refused"
-        return f"<div class='rl-result rl-{verdict}</div>"
+        mark, verdict = ("●", "admitted") if client.result else ("✕", "refused")
+        return f"<div class='rl-result rl-{verdict}'>{mark} {verdict}</div>"
     return f"<div class='rl-result'>{'done' if client.result is None else escape(repr(client.result))}</div>"
 
 

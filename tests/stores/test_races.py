@@ -64,6 +64,15 @@ def test_exactly_the_bad_orders_break_and_no_key_is_left(scratch):
     assert scratch.client.keys() == []
 
 
+def test_a_transaction_may_be_a_with_block(scratch):
+    def recipe(r, key):
+        with r.pipeline() as multi:
+            return multi.incr(key).expire(key, 60).execute()[0]
+
+    run = play(scratch, replace(LOST_TTL, recipe=recipe), "BA")
+    assert [client.result for client in run.clients.values()] == [2, 1] and not run.broken
+
+
 def test_the_packages_own_script_survives_every_order(scratch):
     script = Script(TokenBucket(1, 1, per=60))
     race = Race(
