@@ -22,8 +22,8 @@ class Limiter(WaitingLimiter):
     def __init__(self, rule: Rule[Any], clock: Callable[[], float] | None = None) -> None:
         check_clock(clock)
         super().__init__()
-        self._nanoseconds = time.monotonic_ns if clock is None else lambda: read_microseconds(clock) * 1000
-        self._latest = self._tidy_at = LONG_AGO
+        self._nanoseconds = time.monotonic_ns if clock is None else never_backward(clock)
+        self._tidy_at = LONG_AGO
         self._lock = threading.RLock()  # unlike a Lock, it cannot be released by a thread that never got it
         self._states = states_for(rule, self._now)
         self.rule, self._queues = rule, rule.queues
@@ -34,13 +34,13 @@ class Limiter(WaitingLimiter):
         """May the request start right now? If so, it is charged."""
         try:
             self._lock.acquire()
-            now, rule, by_key = self._nanoseconds() // 1000, self.rule, self._states.by_key
-            if self._latest <= now < self._tidy_at:
-                self._latest = now
-            else:
-                now, by_key = self._advance(now), self._states.by_key
+            rule, nanoseconds = self.rule, self._nanoseconds
+            now = nanoseconds() // 1000
+            if now >= self._tidy_at:
+                self._tidy(now)
             if cost is not ONE and (cost := whole("cost", cost)) > rule.max_cost:
                 return False
+            by_key = self._states.by_key
             state = by_key.get(key)
             if state is None:
                 state = self._states.open(key, now)
@@ -54,21 +54,27 @@ class Limiter(WaitingLimiter):
     def decide(self, key: Hashable = None, cost: int = ONE, max_delay: float = inf) -> Decision:
         """Admit and charge the request, or refuse it. The caller sleeps for an admitted request's `delay`."""
         longest = None if max_delay is inf else patience("max_delay", max_delay)
+        if cost is not ONE:
+            cost = whole("cost", cost)
         try:
             self._lock.acquire()
-            now, rule, by_key = self._nanoseconds() // 1000, self.rule, self._states.by_key
-            if self._latest <= now < self._tidy_at:
-                self._latest = now
-            else:
-                now, by_key = self._advance(now), self._states.by_key
+            rule, nanoseconds = self.rule, self._nanoseconds
+            now = nanoseconds() // 1000
+            if now >= self._tidy_at:
+                self._tidy(now)
+            by_key = self._states.by_key
             state = by_key.get(key)
             if state is None:
                 state = self._states.open(key, now)
-            if cost is not ONE and (cost := whole("cost", cost)) > rule.max_cost:
-                return Decision(False, rule.remaining(state, now), inf, 0.0)
+            room = rule.remaining(state, now)
+            if cost <= room and not self._queues:  # it fits, and nobody waits: there is no more to ask
+                by_key[key] = rule.take(state, now, cost)
+                return new_tuple(Decision, (True, room - cost, 0.0, 0.0))
+            if cost > rule.max_cost:
+                return Decision(False, room, inf, 0.0)
             if wait := rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest):
-                return new_tuple(Decision, (False, rule.remaining(state, now), wait / SECOND, 0.0))
-            delay = rule.queue_time(state, now) / SECOND if self._queues else 0.0
+                return new_tuple(Decision, (False, room, wait / SECOND, 0.0))
+            delay = rule.queue_time(state, now) / SECOND
             state = by_key[key] = rule.take(state, now, cost)
             return new_tuple(Decision, (True, rule.remaining(state, now), 0.0, delay))
         finally:
@@ -93,18 +99,11 @@ class Limiter(WaitingLimiter):
         return len(self._states)
 
     def _now(self) -> int:
-        self._latest = max(self._latest, self._nanoseconds() // 1000)
-        return self._latest
+        return self._nanoseconds() // 1000
 
-    def _advance(self, now: int) -> int:
-        """Take in a reading of the clock, and once a second see to the idle keys."""
-        if now < self._latest:
-            return self._latest
-        self._latest = now
-        if now >= self._tidy_at:
-            self._tidy_at = now + SECOND
-            self._states.forget_idle(now)
-        return now
+    def _tidy(self, now: int) -> None:
+        self._tidy_at = now + SECOND
+        self._states.forget_idle(now)
 
     def __repr__(self) -> str:
         return f"Limiter({self.rule!r})"
@@ -113,6 +112,19 @@ class Limiter(WaitingLimiter):
 def check_clock(clock: object) -> None:
     if clock is not None and not callable(clock):
         raise TypeError(f"clock must be a function that returns seconds, not {clock!r}")
+
+
+def never_backward(clock: Callable[[], float]) -> Callable[[], int]:
+    """`clock` as `time.monotonic_ns` would give it: an earlier reading counts as the latest one seen."""
+    latest = LONG_AGO
+
+    def nanoseconds() -> int:
+        nonlocal latest
+        if (now := read_microseconds(clock)) > latest:
+            latest = now
+        return latest * 1000
+
+    return nanoseconds
 
 
 def read_microseconds(clock: Callable[[], float]) -> int:

@@ -34,7 +34,7 @@ class Rule(ABC, Generic[State]):
 
     @abstractmethod
     def remaining(self, state: State, now: int) -> int:
-        """How many more requests of cost 1 fit right now."""
+        """How many more requests of cost 1 fit right now. Unless the rule queues, one of their whole cost does too."""
 
     @abstractmethod
     def rested_at(self, state: State) -> int:

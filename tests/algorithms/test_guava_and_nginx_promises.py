@@ -45,6 +45,14 @@ def test_remaining_is_how_many_more_nginx_admits(rule, calls):
         assert rule.wait(state, now, 1)
 
 
+@given(st.builds(NginxLimitReq, rates, counts, nodelay=st.just(True)), calls)
+def test_without_a_queue_a_cost_fits_if_that_much_remains_and_uses_up_that_much(rule, calls):
+    for state, now, cost, _ in moments(rule, calls):
+        room = rule.remaining(state, now)
+        assert (cost <= room) == (not rule.wait(state, now, cost))
+        assert cost > room or rule.remaining(rule.take(state, now, cost), now) == room - cost
+
+
 @given(guavas, calls)
 def test_remaining_is_how_many_more_guava_lets_go_without_waiting(rule, calls):
     for state, now, _, _ in moments(rule, calls):
