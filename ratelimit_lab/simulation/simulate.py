@@ -4,21 +4,24 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from itertools import repeat
+from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ratelimit_lab.algorithms import Rule
-from ratelimit_lab.algorithms.units import SECOND, patience
+from ratelimit_lab.algorithms import AllOf, Rule, Shared
+from ratelimit_lab.algorithms.units import LONG_AGO, SECOND, patience
 from ratelimit_lab.concurrency import ConcurrencyLimit
 from ratelimit_lab.simulation.arrivals import Arrivals, read_columns, read_durations
 from ratelimit_lab.states import states_for
 
+FITS_IN_CACHE = 200_000  # arrivals; past this, hopping from key to key is slower than sorting by key
+
 
 class Replay:
-    """A rule and the state of its keys, fed with requests in time order. All times are microseconds."""
+    """A rule and the state of its keys, fed with each key's requests in time order. All times are microseconds."""
 
     def __init__(self, rule: Rule[Any], max_delay: float = math.inf, start: int = 0) -> None:
         self.rule = rule
@@ -30,7 +33,11 @@ class Replay:
         rule, states, longest = self.rule, self.states, self._longest
         by_key, max_cost, queues = states.by_key, rule.max_cost, rule.queues
         outcomes: list[float] = []
+        refused_key, refused_cost, retry_at = None, 0, LONG_AGO
         for now, key, cost in zip(times, keys, costs):
+            if cost == refused_cost and now < retry_at and key == refused_key:
+                outcomes.append(now - retry_at)  # nothing was spent since this was refused, so its retry time stands
+                continue
             state = by_key.get(key)
             if state is None:
                 state = states.open(key, now)
@@ -40,9 +47,11 @@ class Replay:
                 wait := rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest)
             ):
                 outcomes.append(-wait)
+                refused_key, refused_cost, retry_at = key, cost, now + wait
             else:
                 outcomes.append(rule.queue_time(state, now) if queues else 0)
                 by_key[key] = rule.take(state, now, cost)
+                refused_cost = 0
         return outcomes
 
 
@@ -76,16 +85,33 @@ def simulate(rule: Rule[Any] | ConcurrencyLimit, arrivals: Arrivals, max_delay: 
     first = int(times[0]) if len(times) else 0
     start = min(0, first) if columns["time"].dtype.kind in "iufm" else first
     has_keys = isinstance(arrivals, pd.DataFrame) and "key" in arrivals
-    keys = np.asarray(columns["key"], object).tolist() if has_keys else repeat(None)
+    keys = np.asarray(columns["key"], object) if has_keys else np.full(len(times), None)
+    order: slice | NDArray[np.intp] = slice(None)
+    if has_keys and len(keys) > FITS_IN_CACHE and not _shares_a_count(rule):
+        order, keys = _key_by_key(keys)
+    requests = times[order].tolist(), keys.tolist()
+    outcomes = np.empty(len(times))
     if isinstance(rule, ConcurrencyLimit):
         patience("max_delay", max_delay)  # checked, though nothing ever queues
-        outcomes = replay_slots(rule.limit, times.tolist(), keys, read_durations(pd.DataFrame(columns)).tolist())
+        outcomes[order] = replay_slots(rule.limit, *requests, read_durations(pd.DataFrame(columns))[order].tolist())
     else:
-        outcomes = Replay(rule, max_delay, start).run(times.tolist(), keys, columns["cost"].tolist())
-    seconds = np.array(outcomes, np.float64) / SECOND
+        outcomes[order] = Replay(rule, max_delay, start).run(*requests, columns["cost"][order].tolist())
+    seconds = outcomes / SECOND
     allowed = seconds >= 0
     return pd.DataFrame(
         {name: columns[name].copy() for name in ("time", "key", "cost")}
         | {"allowed": allowed, "delay": np.where(allowed, seconds, 0), "retry_after": np.where(allowed, 0, -seconds)},
         copy=False,
     )
+
+
+def _shares_a_count(rule: object) -> bool:
+    return isinstance(rule, AllOf) and any(isinstance(member, Shared) for member in rule.members)
+
+
+def _key_by_key(keys: NDArray[np.object_]) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
+    """An order that brings each key's requests together, and the keys in that order."""
+    first_rows: dict[Hashable, int] = {}
+    firsts = np.fromiter(map(first_rows.setdefault, keys, count()), np.intp, len(keys))
+    order = firsts.astype(np.uint16).argsort(kind="stable")  # numpy sorts 16 bits in linear time
+    return order, keys[firsts[order]]

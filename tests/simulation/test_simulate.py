@@ -4,7 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ratelimit_lab import FixedWindow, LeakyBucket, SlidingLog, simulate, traffic
+from ratelimit_lab import (
+    AllOf,
+    ConcurrencyLimit,
+    FixedWindow,
+    LeakyBucket,
+    Limiter,
+    NginxLimitReq,
+    Shared,
+    SlidingLog,
+    simulate,
+    traffic,
+)
 from ratelimit_lab.simulation.measures import peak, worst_burst
 
 RULE = SlidingLog(1, 10)
@@ -22,6 +33,33 @@ def test_the_result_is_in_time_order_and_the_input_is_untouched():
         "retry_after": [0, math.inf, 0, 5],
     }
     pd.testing.assert_frame_equal(arrivals, before)
+
+
+def many_keys():
+    keys = np.array(["", "a", "a\0b", "\ud800", "\ud801", -1, -2, 1, 1.0, "1"], object)
+    arrivals, draw = traffic.poisson(40, 10, seed=2), np.random.default_rng(2)
+    key = pd.Series(draw.choice(keys, len(arrivals)), dtype=object)
+    return arrivals.assign(key=key, cost=draw.integers(1, 3, len(key)), duration=draw.random(len(key)))
+
+
+@pytest.mark.parametrize("sorted_above", [0, math.inf])
+@pytest.mark.parametrize(
+    "rule", [LeakyBucket(2, 3), NginxLimitReq("2r/s", 2), AllOf(SlidingLog(3, 1), Shared(FixedWindow(15, 1)))]
+)
+def test_many_keys_are_decided_as_a_limiter_would(monkeypatch, rule, sorted_above):
+    monkeypatch.setitem(simulate.__globals__, "FITS_IN_CACHE", sorted_above)
+    arrivals = many_keys()
+    times = iter(arrivals.time)
+    limiter = Limiter(rule, lambda: next(times))
+    expected = pd.DataFrame([limiter.decide(key, cost) for key, cost in zip(arrivals.key, arrivals.cost)])
+    verdicts = ["allowed", "retry_after", "delay"]
+    assert simulate(rule, arrivals)[verdicts].equals(expected[verdicts])
+
+
+def test_sorting_by_key_leaves_slots_as_they_were(monkeypatch):
+    in_time_order = simulate(ConcurrencyLimit(2), many_keys())
+    monkeypatch.setitem(simulate.__globals__, "FITS_IN_CACHE", 0)
+    assert simulate(ConcurrencyLimit(2), many_keys()).equals(in_time_order)
 
 
 def test_editing_the_result_leaves_the_input_alone():
