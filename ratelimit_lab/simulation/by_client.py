@@ -50,24 +50,23 @@ class ByClient:
         return np.maximum.reduceat(in_window(np.cumsum(gaps), span, self.costs), self.starts)
 
     def admitted(self, rule: Rule[Any], stretches: Iterable[tuple[int, int]] | None = None) -> Mask:
-        """Which requests `rule` admits. Each (start, end) of rows, by default each client's, begins fully rested.
-
-        Unlike `simulate`, this owes nobody a time to retry, so a flood's refusals are passed over without asking.
-        """
+        """Which requests `rule` admits. Each (start, end) of rows, by default each client's, begins fully rested."""
         if stretches is None:
             stretches = zip(self.starts.tolist(), (self.starts + self.requests).tolist())
         admitted = np.zeros(len(self), bool)
         times, costs, flags = self.times.data, self.costs.data, admitted.data  # memoryviews give plain ints, quickly
         for start, end in stretches:
-            state = rule.fresh(times[start])
-            nothing_fits_before = times[start]
-            for row, now in enumerate(times[start:end], start):
-                if now < nothing_fits_before:
-                    continue
-                cost = costs[row]
-                if cost == 1 or (cost <= rule.max_cost and not rule.wait(state, now, cost)):
-                    state, flags[row] = rule.take(state, now, cost), True
-                    nothing_fits_before = now + rule.wait(state, now, 1)
+            next_fits = times[start]
+            state, rows = rule.fresh(next_fits), enumerate(times[start:end], start)
+            if self.has_costs:
+                for row, now in rows:
+                    if (cost := costs[row]) <= rule.max_cost and not rule.wait(state, now, cost):
+                        state, flags[row] = rule.take(state, now, cost), True
+            else:  # the next request's cost is known, so a flood's refusals are passed over without asking
+                for row, now in rows:
+                    if now >= next_fits:
+                        state, flags[row] = rule.take(state, now, 1), True
+                        next_fits = now + rule.wait(state, now, 1)
         return admitted
 
     def per_client(self, requests: Mask) -> NDArray[np.int64]:
