@@ -143,7 +143,8 @@ class Stamps:
                 break
         else:
             raise BadValue(f"{quote(text)} is not an epoch time; for another kind of number, pass unit=")
-        if "E" in text and not isinstance(value, int) and len(value.as_tuple().digits) < 10 and not self.unit:
+        last_digit = 0 if isinstance(value, int) else int(value.as_tuple().exponent)
+        if "E" in text and not self.unit and 10**last_digit * nanoseconds > NANOSECONDS["s"]:
             raise LogError(f"a spreadsheet has rounded the time to {quote(text)}: use the original file")
         self.zoned = text
         return time
