@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, ClassVar
 
 import ipywidgets as widgets
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratelimit_lab.algorithms import Rule
+from ratelimit_lab.simulation.simulate import Replay
 from ratelimit_lab.views.lab import Goal
 
 Times = NDArray[np.int64]  # microseconds
@@ -23,6 +25,10 @@ class Demand:
     costs: NDArray[np.int64]
     start: int
     end: int
+
+    def admitted_times(self, rule: Rule[Any]) -> Times:
+        outcomes = Replay(rule, start=self.start).run(self.times.tolist(), repeat(None), self.costs.tolist())
+        return self.times[np.array(outcomes) >= 0]
 
 
 class Mechanism(ABC):
@@ -48,9 +54,9 @@ class Mechanism(ABC):
     def gauges(self, rule: Any, state: Any, now: int) -> tuple[float, ...]:
         """A reading for each of `gauge_names`. The scene joins readings with straight lines."""
 
-    def jumps(self, rule: Any, arrivals: Times, start: int, end: int) -> Times:
+    def jumps(self, rule: Any, demand: Demand) -> Times:
         """When a gauge may jump although no request arrives."""
-        return arrivals[:0]
+        return demand.times[:0]
 
     @abstractmethod
     def explain(self, rule: Any, state: Any, now: int, cost: int) -> str:

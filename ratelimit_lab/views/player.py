@@ -1,6 +1,5 @@
 """The widget that replays what Python computed."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,6 +8,7 @@ from typing import Any
 
 import anywidget
 import numpy as np
+import orjson
 import traitlets
 
 from ratelimit_lab.views import style
@@ -49,8 +49,8 @@ class Player(anywidget.AnyWidget):
 
     _esm = traitlets.Unicode().tag(sync=True)
     _css = (VIEWS / "static" / "player.css").read_text(encoding="utf-8")
-    # JSON text, because ipywidgets would walk through every number of a dict looking for buffers.
-    picture = traitlets.Unicode("null").tag(sync=True)
+    # JSON in a buffer: ipywidgets would walk through every number of a dict, and encode a text all over again.
+    picture = traitlets.Bytes(b"null").tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
     takes_requests = traitlets.Bool(False).tag(sync=True)
 
@@ -61,19 +61,17 @@ class Player(anywidget.AnyWidget):
     def show(self, picture: Picture) -> None:
         self._revision += 1  # so that an identical picture still reports back as drawn
         fields = vars(picture) | {"result": None, "revision": self._revision}
-        self.picture = json.dumps(fields, default=_plain, separators=(",", ":"), allow_nan=False)
+        self.picture = orjson.dumps(fields, _plain)
 
 
 @cache
 def _module(scripts: tuple[str, ...]) -> str:
     paths = ["static/pen.js", *(f"scenes/{name}.js" for name in scripts), "static/player.js"]
     sources = [(VIEWS / path).read_text(encoding="utf-8") for path in paths]
-    return "\n".join([f"const COLOURS = {json.dumps(COLOURS)};", *sources])
+    return "\n".join([f"const COLOURS = {orjson.dumps(COLOURS).decode()};", *sources])
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Total):
-        return vars(value)
     array = np.asarray(value)
     if array.dtype == object:
         raise TypeError(f"a picture cannot hold {value!r}")

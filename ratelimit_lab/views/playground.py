@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -54,7 +55,7 @@ def _lab(mechanism: Mechanism, given: Demand | None, start: dict[str, Any]) -> L
             limit, window = mechanism.attack(rule)
             demand = _made(patterns.boundary_attack(limit, window, spread=min(1, window / 5)))
         else:
-            demand = _made(BY_LOAD[traffic](load) if traffic in BY_LOAD else pd.DataFrame({"time": []}))
+            demand = _by_load(traffic, load)
         controls["load"].disabled = traffic not in BY_LOAD
         return record(mechanism, rule, _with_sent(demand, sent), traffic, load)
 
@@ -88,6 +89,11 @@ def _move(controls: dict[str, widgets.Widget], name: str, value: Any) -> None:
             raise ValueError(f"{name} must be a whole number, not {value}")
         control.min, control.max = min(control.min, value), max(control.max, value)
     control.value = value
+
+
+@lru_cache(maxsize=8)  # most sliders leave the traffic as it is
+def _by_load(traffic: str, load: int) -> Demand:
+    return _made(BY_LOAD[traffic](load) if traffic in BY_LOAD else pd.DataFrame({"time": []}))
 
 
 def _made(frame: pd.DataFrame) -> Demand:

@@ -94,7 +94,7 @@ def _replay(
 ) -> tuple[NDArray[np.float64], dict[str, Any], Sequence[str]]:
     """Decide every request, stopping to read the gauges around each one in `told` and at even steps."""
     times, costs = demand.times.tolist(), demand.costs.tolist()
-    jumps = _thinned(mechanism.jumps(rule, demand.times[told], demand.start, demand.end))
+    jumps = _thinned(mechanism.jumps(rule, demand))
     probes = np.concatenate(
         [np.linspace(demand.start, demand.end, EVEN_READINGS + 1, dtype=np.int64), jumps - 1, jumps]
     )
@@ -122,12 +122,18 @@ def _replay(
         readings.append(mechanism.gauges(rule, state, now))
         if explains:
             findings.append(mechanism.explain(rule, state, now, costs[decided]))
-    table = np.array(readings, np.float64).round(3)
-    changes = (table[1:] != table[:-1]).any(axis=1)
-    corners = np.append(True, changes) | np.append(changes, True)  # a flat stretch needs only its ends
-    gauges = dict(zip(mechanism.gauge_names, table[corners].T))
-    gauges["time"] = (np.array(moments)[corners] - demand.start) / SECOND
+    table = _corners(np.column_stack([(np.array(moments) - demand.start) / SECOND, readings]))
+    gauges = dict(zip(mechanism.gauge_names, table[:, 1:].round(3).T), time=table[:, 0])
     return np.array(outcomes, np.float64), gauges, findings
+
+
+def _corners(table: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of rows that start with a time, those that do not lie on the straight line between their neighbours."""
+    table = table[np.append(True, (table[1:] != table[:-1]).any(axis=1))]
+    steps = np.diff(table, axis=0)
+    before, after = steps[:-1], steps[1:]
+    bends = np.abs(before[:, 1:] * after[:, :1] - after[:, 1:] * before[:, :1]) > 1e-9 * (before + after)[:, :1]
+    return table[np.concatenate([[True], bends.any(axis=1), [True]])]
 
 
 def _thinned(values: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -3,6 +3,7 @@
 from itertools import product
 
 import ipywidgets as widgets
+import numpy as np
 
 
 def extremes(control):
@@ -11,6 +12,13 @@ def extremes(control):
     if hasattr(control, "options"):
         return [option[1] if isinstance(option, tuple) else option for option in control.options]
     return [control.min, control.max]
+
+
+def is_finite(data):
+    """A NaN or an infinity would reach the scene as null, and be drawn as 0."""
+    if isinstance(data, dict | list | tuple):
+        return all(map(is_finite, data.values() if isinstance(data, dict) else data))
+    return np.asarray(data).dtype.kind != "f" or np.isfinite(data).all()
 
 
 def each_extreme(lab, most=150):
@@ -23,6 +31,7 @@ def each_extreme(lab, most=150):
     for values in [*alone, *sample, start]:
         lab.set(**values)
         assert lab.error is None, (values, lab.error)
+        assert is_finite([lab.picture.data, [vars(total) for total in lab.picture.totals]]), values
         yield values
 
 

@@ -51,6 +51,14 @@ def test_the_picture_agrees_with_simulate(algorithm, rate):
     assert len(lab.player.picture) < 200_000
 
 
+def test_the_drawn_level_is_the_true_one_between_requests():
+    lab = rl.playground(rl.SlidingLog, rl.traffic.poisson(20, 20, seed=3), window=2.5)
+    run, gauges, moments = lab.picture.result, lab.picture.data["gauges"], np.arange(0.0125, 20, 0.05)
+    ages = moments[:, None] - run.times[run.outcomes >= 0] / 1e6
+    true = ((ages >= 0) & (ages < 2.5)).sum(axis=1)
+    assert np.interp(moments, gauges["time"], gauges["level"]) == pytest.approx(true)
+
+
 def test_sent_requests_are_decided_explained_and_removable():
     lab = rl.playground(rl.TokenBucket, rate=1, capacity=1, traffic="only mine")
     for time in (2, 2.2):

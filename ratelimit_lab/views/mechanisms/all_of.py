@@ -8,7 +8,7 @@ from ratelimit_lab.algorithms.sliding_log import SlidingLog
 from ratelimit_lab.algorithms.units import SECOND
 from ratelimit_lab.views.controls import slider
 from ratelimit_lab.views.lab import Goal
-from ratelimit_lab.views.mechanism import Mechanism, Times
+from ratelimit_lab.views.mechanism import Demand, Mechanism, Times
 
 LONG_WINDOW = 10  # seconds
 
@@ -44,10 +44,12 @@ class AllOfMechanism(Mechanism):
         return AllOf(SlidingLog(settings["short"], 1), SlidingLog(settings["long"], LONG_WINDOW))
 
     def gauges(self, rule: AllOf, state: Each, now: int) -> tuple[float, ...]:
-        return tuple(log.max_cost - log.remaining(own, now) for log, own in zip(rule.rules, state))
+        short, long = rule.rules
+        return short.max_cost - short.remaining(state[0], now), long.max_cost - long.remaining(state[1], now)
 
-    def jumps(self, rule: AllOf, arrivals: Times, start: int, end: int) -> Times:
-        return np.append(arrivals + SECOND, arrivals + LONG_WINDOW * SECOND)
+    def jumps(self, rule: AllOf, demand: Demand) -> Times:
+        admitted = demand.admitted_times(rule)
+        return np.append(admitted + SECOND, admitted + LONG_WINDOW * SECOND)
 
     def explain(self, rule: AllOf, state: Each, now: int, cost: int) -> str:
         (short, long), (short_rule, long_rule) = self.gauges(rule, state, now), rule.rules

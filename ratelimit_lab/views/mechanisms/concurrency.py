@@ -10,7 +10,7 @@ from ratelimit_lab.concurrency import ConcurrencyLimit
 from ratelimit_lab.nginx.config import limit_conn_config
 from ratelimit_lab.views.controls import slider
 from ratelimit_lab.views.lab import Goal
-from ratelimit_lab.views.mechanism import Mechanism, Times
+from ratelimit_lab.views.mechanism import Demand, Mechanism, Times
 
 Serving = tuple[int, list[int]]  # when the run began, and when each request in progress ends
 
@@ -87,8 +87,10 @@ class ConcurrencyMechanism(Mechanism):
     def gauges(self, rule: SlowingService, state: Serving, now: int) -> tuple[float]:
         return (len(rule.unfinished(state, now)),)
 
-    def jumps(self, rule: SlowingService, arrivals: Times, start: int, end: int) -> Times:
-        return np.array([now + rule.takes(now - start) for now in arrivals.tolist()], np.int64)
+    def jumps(self, rule: SlowingService, demand: Demand) -> Times:
+        return np.array(
+            [now + rule.takes(now - demand.start) for now in demand.admitted_times(rule).tolist()], np.int64
+        )
 
     def explain(self, rule: SlowingService, state: Serving, now: int, cost: int) -> str:
         found = f"{len(rule.unfinished(state, now))} of {rule.limit} slots in use"

@@ -39,8 +39,10 @@ class FixedWindowMechanism(WindowMechanism):
         anchors = [("the clock", "clock"), ("first request", "first_request")]
         return super().controls() | {"anchor": picker("Anchor", anchors)}
 
-    def jumps(self, rule: FixedWindow, arrivals: Times, start: int, end: int) -> Times:
-        return clock_edges(start, end, rule.span) if rule.anchor == "clock" else arrivals + rule.span
+    def jumps(self, rule: FixedWindow, demand: Demand) -> Times:
+        if rule.anchor == "clock":
+            return clock_edges(demand.start, demand.end, rule.span)
+        return demand.admitted_times(rule) + rule.span
 
     def explain(self, rule: FixedWindow, state: Window, now: int, cost: int) -> str:
         return f"this window had counted {rule.limit - rule.remaining(state, now)} of {rule.limit}"

@@ -44,8 +44,8 @@ class SlidingCellsMechanism(WindowMechanism):
         _, cells = rule.take((state[0], state[1].copy()), now, 0)  # charging nothing opens the current cell
         return *super().gauges(rule, state, now), cells[-1][1]
 
-    def jumps(self, rule: SlidingCells, arrivals: Times, start: int, end: int) -> Times:
-        return clock_edges(start, end, rule.span, rule.cells)
+    def jumps(self, rule: SlidingCells, demand: Demand) -> Times:
+        return clock_edges(demand.start, demand.end, rule.span, rule.cells)
 
     def explain(self, rule: SlidingCells, state: Cells, now: int, cost: int) -> str:
         return f"the counted cells held {rule.limit - rule.remaining(state, now)} of {rule.limit}"

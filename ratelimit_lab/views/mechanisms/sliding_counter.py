@@ -31,8 +31,8 @@ class SlidingCounterMechanism(WindowMechanism):
         share = (end - now) / rule.span
         return previous * share + current, previous, share, current
 
-    def jumps(self, rule: SlidingCounter, arrivals: Times, start: int, end: int) -> Times:
-        return clock_edges(start, end, rule.span)
+    def jumps(self, rule: SlidingCounter, demand: Demand) -> Times:
+        return clock_edges(demand.start, demand.end, rule.span)
 
     def explain(self, rule: SlidingCounter, state: Counts, now: int, cost: int) -> str:
         estimate = self.gauges(rule, state, now)[0]

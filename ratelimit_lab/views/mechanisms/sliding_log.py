@@ -1,6 +1,6 @@
 from ratelimit_lab.algorithms.sliding_log import Log, SlidingLog
 from ratelimit_lab.views.lab import Goal
-from ratelimit_lab.views.mechanism import Times
+from ratelimit_lab.views.mechanism import Demand, Times
 from ratelimit_lab.views.mechanisms.windows import WindowMechanism
 
 
@@ -23,8 +23,8 @@ class SlidingLogMechanism(WindowMechanism):
         ),
     )
 
-    def jumps(self, rule: SlidingLog, arrivals: Times, start: int, end: int) -> Times:
-        return arrivals + rule.span
+    def jumps(self, rule: SlidingLog, demand: Demand) -> Times:
+        return demand.admitted_times(rule) + rule.span
 
     def explain(self, rule: SlidingLog, state: Log, now: int, cost: int) -> str:
         return f"the last {rule.window:g} s held {rule.limit - rule.remaining(state, now)} of {rule.limit}"

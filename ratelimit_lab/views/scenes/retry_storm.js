@@ -8,19 +8,16 @@ const scene = {
   draw(pen, { lanes, clients, duration }, now) {
     lanes.forEach(({ name, served, refused }, place) => {
       const box = { x: 40, y: PANEL.top + place * PANEL.pitch, width: pen.width - 60, height: PANEL.height };
-      const axis = place === lanes.length - 1;
-      const { x, y } = pen.chart(box, { duration, now, top: clients, series: [], axis });
       const [wide, tall] = [pen.narrow ? 1 : 2, clamp(PANEL.height / clients, 1.2, 3)];
-      const drawRequests = (from, to) => {
+      const marks = (x, y) => {
         pen.shape((context) => {
-          between(refused.time, from, to, (index) => {
+          between(refused.time, -1, duration, (index) => {
             context.rect(x(refused.time[index]) - wide / 2, y(refused.rank[index] + 0.5) - tall / 2, wide, tall);
           });
         }, { fill: pen.colours.refused });
-        between(served, from, to, (rank) => pen.mark("admitted", x(served[rank]), y(rank + 0.5), 2.4));
+        between(served, -1, duration, (rank) => pen.mark("admitted", x(served[rank]), y(rank + 0.5), 2.4));
       };
-      drawRequests(-1, now);
-      pen.faded(0.3, () => drawRequests(now, duration));
+      pen.chart(box, { duration, now, top: clients, marks, axis: place === lanes.length - 1 });
 
       const done = countUpTo(served, now);
       const outcome = done === clients ? `all served by ${served.at(-1).toFixed(1)} s` : `${clients - done} waiting`;

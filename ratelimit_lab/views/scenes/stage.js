@@ -73,17 +73,20 @@ function drawTimeline(pen, data, now) {
   pen.line(0, STAGE_BOTTOM, pen.width, STAGE_BOTTOM, { stroke: pen.paper, width: 3 });
   const series = [{ time: gauges.time, value: gauges.level, fill: true, label: levelName }];
   const { x } = pen.chart(box, { duration, now, top, series, axis: false });
-  for (const edge of data.edges ?? []) pen.line(x(edge), box.y, x(edge), bottom, { alpha: 0.7 });
-  rows.forEach(([kind, { time }], row) => {
-    const y = box.y + box.height + 13 + 14 * row;
-    const radius = time.length > 200 ? 2.2 : 3.2;
-    let drawnAt = -Infinity;
-    for (const at of time) {
-      if (x(at) - drawnAt < 1.5) continue; // it would be hidden by its neighbour
-      drawnAt = x(at);
-      pen.mark(kind, drawnAt, y, radius, at <= now ? 1 : 0.3);
-    }
+  const marks = { x: box.x - 5, y: box.y + box.height + 6, width: box.width + 10, height: 14 * rows.length };
+  pen.still(marks, () => {
+    rows.forEach(([kind, { time }], row) => {
+      const radius = time.length > 200 ? 2.2 : 3.2;
+      let drawnAt = -Infinity;
+      for (const at of time) {
+        if (x(at) - drawnAt < 1.5) continue; // it would be hidden by its neighbour
+        drawnAt = x(at);
+        pen.mark(kind, drawnAt, marks.y + 7 + 14 * row, radius);
+      }
+    });
   });
+  pen.dim(x(now), marks.y, marks.x + marks.width - x(now), marks.height);
+  for (const edge of data.edges ?? []) pen.line(x(edge), box.y, x(edge), bottom, { alpha: 0.7 });
   pen.line(x(now), box.y, x(now), bottom, { stroke: pen.ink });
   pen.timeAxis({ ...box, height: bottom - box.y }, duration);
 }

@@ -42,6 +42,8 @@ function roundStep(span, most) {
 class Pen {
   colours = COLOURS;
   faint = "rgba(128, 136, 144, 0.3)";
+  layers = [];
+  layersKept = 0;
 
   constructor(canvas) {
     this.canvas = canvas;
@@ -62,11 +64,34 @@ class Pen {
     if (this.canvas.width !== across || this.canvas.height !== down) {
       Object.assign(this.canvas, { width: across, height: down });
       this.canvas.style.height = `${height}px`;
+      this.forget();
     }
-    Object.assign(this, { width, height, narrow: width < 560 });
+    Object.assign(this, { width, height, narrow: width < 560, layersUsed: 0 });
     this.context.setTransform(scale, 0, 0, scale, 0, 0);
     this.context.clearRect(0, 0, width, height);
     this.context.lineCap = this.context.lineJoin = "round";
+  }
+
+  /** What `draw()` puts in `box` never moves: draw it once, and copy it into each frame until `forget`. */
+  still(box, draw) {
+    const scale = devicePixelRatio;
+    const [left, top] = [Math.floor(box.x * scale), Math.floor(box.y * scale)];
+    const { context } = this;
+    const layer = (this.layers[this.layersUsed++] ??= new OffscreenCanvas(1, 1));
+    if (this.layersUsed > this.layersKept) {
+      Object.assign(layer, { width: Math.max(1, box.width * scale + 2), height: box.height * scale + 2 });
+      this.context = layer.getContext("2d");
+      this.context.setTransform(scale, 0, 0, scale, -left, -top);
+      this.context.lineJoin = "bevel"; // a thousand round joins take longer than the rest of the frame
+      draw();
+      this.context = context;
+      this.layersKept++;
+    }
+    context.drawImage(layer, left / scale, top / scale, layer.width / scale, layer.height / scale);
+  }
+
+  forget() {
+    this.layersKept = 0;
   }
 
   /** Fill and stroke the path that `trace(context)` makes. */
@@ -174,20 +199,22 @@ class Pen {
 
   /**
    * Series over time in `box`, with a playhead. Leave 34 px to its left, and 18 px above and below.
-   * A series is {time, value, colour, label, fill, dash}. Returns the scales {x, y}.
+   * A series is {time, value, colour, label, fill, dash}. `marks(x, y)` may draw more that never moves.
+   * Returns the scales {x, y}.
    */
-  chart(box, { duration, now, top, series, title = "", axis = true }) {
+  chart(box, { duration, now, top, series = [], marks, title = "", axis = true }) {
     const x = (time) => box.x + (box.width * time) / duration;
     const y = (value) => box.y + box.height * (1 - Math.min(value / top, 1.02));
-    this.context.lineJoin = "bevel"; // a thousand round joins take longer than the rest of the frame
-    for (const { time, value, colour = COLOURS.accent, fill, dash } of series) {
-      const points = time.map((at, index) => [x(at), y(value[index])]);
-      if (fill && points.length) {
-        this.path([[points[0][0], y(0)], ...points, [points.at(-1)[0], y(0)]], { fill: colour, alpha: 0.16 });
+    this.still({ x: box.x - 4, y: box.y - 4, width: box.width + 8, height: box.height + 8 }, () => {
+      for (const { time, value, colour = COLOURS.accent, fill, dash } of series) {
+        const points = time.map((at, index) => [x(at), y(value[index])]);
+        if (fill && points.length) {
+          this.path([[points[0][0], y(0)], ...points, [points.at(-1)[0], y(0)]], { fill: colour, alpha: 0.16 });
+        }
+        this.path(points, { stroke: colour, width: 1.6, dash });
       }
-      this.path(points, { stroke: colour, width: 1.6, dash });
-    }
-    this.context.lineJoin = "round";
+      marks?.(x, y);
+    });
     this.dim(x(now), box.y - 4, box.x + box.width + 2 - x(now), box.height + 8);
     for (const level of [0, top]) {
       this.line(box.x, y(level), box.x + box.width, y(level), { dash: level ? [3, 4] : null });

@@ -5,7 +5,7 @@ const LONGEST_PLAY = 60; // seconds; a longer picture is sped up to fit
 const REST_AT_END = 1.5; // seconds before it starts over
 
 const MARKUP = `
-  <canvas role="img"></canvas>
+  <div class="rl-stage"><canvas role="img"></canvas></div>
   <div class="rl-transport">
     <button class="rl-play"></button>
     <button class="rl-back" title="Back to the previous event">‹ Back</button>
@@ -80,9 +80,10 @@ class Player {
   }
 
   load() {
-    const picture = (this.picture = JSON.parse(this.model.get("picture")));
+    const picture = (this.picture = JSON.parse(new TextDecoder().decode(this.model.get("picture"))));
     this.root.hidden = !picture;
     if (!picture) return;
+    this.pen.forget();
     const { transport, totals, summary, caption, code, clear } = this.parts;
     this.time ??= this.playing ? 0 : (picture.poster ?? picture.duration * 0.6);
     this.captionTimes = picture.captions.map(([time]) => time);
@@ -107,6 +108,7 @@ class Player {
 
   restyle() {
     this.pen.readTheme();
+    this.pen.forget();
     this.draw();
   }
 
