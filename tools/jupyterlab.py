@@ -19,15 +19,15 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PATIENCE = 180_000  # milliseconds; generous, for busy machines
 
 SETTINGS = {
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none", "kernelShutdown": True},
+    "@jupyterlab/notebook-extension:tracker": {"kernelShutdown": True},
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
 
-ALL_DRAWN = """() =>
-    !document.querySelector('.rl-player:not([hidden]):not([data-revision])') &&
-    [...document.querySelectorAll('.jupyter-widgets.jp-OutputArea-output')].every(view => view.offsetHeight)"""
+IS_DRAWN = """cell =>
+    !cell.querySelector('.rl-player:not([hidden]):not([data-revision])') &&
+    [...cell.querySelectorAll('.jupyter-widgets.jp-OutputArea-output')].every(view => view.offsetHeight)"""
 
 
 class Notebook:
@@ -56,8 +56,10 @@ class Notebook:
         self.wait_until_drawn()
 
     def wait_until_drawn(self) -> None:
-        self.page.wait_for_function(ALL_DRAWN)
         self.page.wait_for_timeout(1500)  # widgets and charts load their scripts after the cell has finished
+        for cell in self.page.locator(".jp-Notebook .jp-Cell:has(.jupyter-widgets)").element_handles():
+            cell.evaluate("cell => cell.scrollIntoView()")  # JupyterLab lays out only the cells in view
+            self.page.wait_for_function(IS_DRAWN, arg=cell)
 
     def cell(self, index: int) -> Locator:
         return self.page.locator(".jp-Notebook .jp-Cell").nth(index)

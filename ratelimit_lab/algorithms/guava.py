@@ -37,8 +37,8 @@ class GuavaRateLimiter(Rule[Account]):
 
     def stored(self, state: Account, now: int) -> float:
         stored, next_free = state
-        idle = max(0, now - next_free)
-        return min(self.max_stored, stored + idle / self.refill_gap)
+        idle = now - next_free
+        return min(self.max_stored, stored + idle / self.refill_gap) if idle > 0 else stored
 
     def wait(self, state: Account, now: int, cost: int) -> int:
         return 0  # only a timeout refuses, and the cost plays no part in that
@@ -49,7 +49,7 @@ class GuavaRateLimiter(Rule[Account]):
 
     def take(self, state: Account, now: int, cost: int) -> Account:
         stored = self.stored(state, now)
-        spent = min(cost, stored)
+        spent = cost if cost < stored else stored
         debt = self.price_of_stored(stored, spent) + int((cost - spent) * self.gap)
         return stored - spent, now + self.queue_time(state, now) + debt
 

@@ -29,6 +29,11 @@ class Card(widgets.VBox):
         return f"<{self.title}>"  # what nbval compares, so it must not vary
 
 
+def error_html(problem: str | Exception) -> str:
+    text = problem if isinstance(problem, str) else f"{type(problem).__name__}: {problem}"
+    return f"<div class='rl-error' role='alert'>{escape(text)}</div>"
+
+
 def close_parts(widget: widgets.Widget) -> None:
     for part in (*getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None)):
         if isinstance(part, widgets.Widget):

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ratelimit_lab.views.card import Card
+from ratelimit_lab.views.card import Card, error_html
 from ratelimit_lab.views.player import Picture, Player
 
 
@@ -76,9 +76,7 @@ class Lab(Card):
             self.player.show(self.picture)
             self.reached |= {goal.text for goal in self.goals if goal.reached(self.picture.result)}
         except Exception as error:  # ipywidgets would hide it in the log console
-            self.error = error
-            message = escape(f"{type(error).__name__}: {error}")
-            self._problem.value = f"<div class='rl-error' role='alert'>{message}</div>"
+            self.error, self._problem.value = error, error_html(error)
         else:
             self.error, self._problem.value = None, ""
         self._checklist.value = "".join(goal_html(goal, goal.text in self.reached) for goal in self.goals)

@@ -1,6 +1,6 @@
 """Running a playground's traffic through its rule, and noting what the scene must show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
@@ -92,39 +92,51 @@ def record(mechanism: Mechanism, rule: Rule[Any], demand: Demand, traffic: str, 
 def _replay(
     mechanism: Mechanism, rule: Rule[Any], demand: Demand, told: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], dict[str, Any], Sequence[str]]:
-    """Decide every request, stopping to read the gauges around each one in `told` and at even steps."""
+    """Decide every request, stopping to explain each one in `told`, and to read the gauges where they may turn."""
     times, costs = demand.times.tolist(), demand.costs.tolist()
+    replay = Replay(rule, start=demand.start)
+    outcomes: list[float] = []
+    readings: list[tuple[float, ...]] = []
+    findings = []
+
+    def state_after(count: int) -> Any:
+        outcomes.extend(replay.run(times[len(outcomes) : count], repeat(None), costs[len(outcomes) : count]))
+        return replay.states.by_key.get(None)
+
+    def read(state: Any, now: int) -> None:
+        readings.append((now - demand.start, *mechanism.gauges(rule, state, now)))
+
+    kept, settled = None, 0  # the key's state, which is right for this many requests
+    for now, before, is_request in _stops(mechanism, rule, demand, told):
+        if before > settled:
+            kept, settled = state_after(before), before
+        state = rule.fresh(demand.start if rule.starts_with_limiter else now) if kept is None else kept
+        read(state, now)
+        if is_request:
+            cost, settled = costs[before], before + 1
+            findings.append(mechanism.explain(rule, state, now, cost))
+            # A refusal changes nothing, so it can be decided later, with the others.
+            if kept is None or (cost <= rule.max_cost and not rule.wait(state, now, cost)):
+                read(kept := state_after(settled), now)
+    state_after(len(times))
+    table = _corners(np.array(readings, np.float64))
+    gauges = dict(zip(mechanism.gauge_names, table[:, 1:].round(3).T), time=table[:, 0] / SECOND)
+    return np.array(outcomes, np.float64), gauges, findings
+
+
+def _stops(
+    mechanism: Mechanism, rule: Rule[Any], demand: Demand, told: NDArray[np.int64]
+) -> Iterator[tuple[int, int, bool]]:
+    """In order: when to stop, how many requests have come before, and whether the stop is for the next request."""
     jumps = _thinned(mechanism.jumps(rule, demand))
     probes = np.concatenate(
         [np.linspace(demand.start, demand.end, EVEN_READINGS + 1, dtype=np.int64), jumps - 1, jumps]
     )
     probes = probes[(probes >= demand.start) & (probes <= demand.end)]
-    stops = sorted(  # when, how many requests are decided by then, and whether to explain the next
-        [
-            *zip(probes.tolist(), demand.times.searchsorted(probes, side="right").tolist(), repeat(False)),
-            *[(times[index], index, True) for index in told.tolist()],
-            *[(times[index], index + 1, False) for index in told.tolist()],
-        ]
-    )
-    replay = Replay(rule, start=demand.start)
-    outcomes: list[float] = []
-    moments: list[int] = []
-    readings, findings = [], []
-    for now, decided, explains in stops:
-        if decided > (done := len(outcomes)):
-            outcomes += replay.run(times[done:decided], repeat(None), costs[done:decided])
-            if outcomes[-1] < 0 and decided == done + 1 and now == moments[-1] and not explains:
-                continue  # a refusal changes nothing, so the last reading stands
-        state = replay.states.by_key.get(None)
-        if state is None:
-            state = rule.fresh(demand.start if rule.starts_with_limiter else now)
-        moments.append(now)
-        readings.append(mechanism.gauges(rule, state, now))
-        if explains:
-            findings.append(mechanism.explain(rule, state, now, costs[decided]))
-    table = _corners(np.column_stack([(np.array(moments) - demand.start) / SECOND, readings]))
-    gauges = dict(zip(mechanism.gauge_names, table[:, 1:].round(3).T), time=table[:, 0])
-    return np.array(outcomes, np.float64), gauges, findings
+    when = np.append(probes, demand.times[told])
+    before = np.append(demand.times.searchsorted(probes, side="right"), told)
+    order = np.lexsort((before, when))
+    return zip(when[order].tolist(), before[order].tolist(), (order >= len(probes)).tolist())
 
 
 def _corners(table: NDArray[np.float64]) -> NDArray[np.float64]:

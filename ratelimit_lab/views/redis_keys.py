@@ -13,7 +13,7 @@ from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.stores.footprint import bytes_per_key, can_weigh
 from ratelimit_lab.stores.scratch import Contents, Scratch, peek
 from ratelimit_lab.views import style
-from ratelimit_lab.views.card import Card
+from ratelimit_lab.views.card import Card, error_html
 
 STYLESHEET = (Path(__file__).parent / "static" / "redis.css").read_text(encoding="utf-8")
 MOST_ITEMS = 12
@@ -38,7 +38,7 @@ class RedisCard(Card):
             self.body.value, self.error = self.html(), None
         except Exception as error:  # ipywidgets would hide it in the log console
             self.error = error
-            self.body.value = f"<div class='rl-error' role='alert'>{escape(f'{type(error).__name__}: {error}')}</div>"
+            self.body.value = error_html(error)
 
 
 def button(text: str, action: Callable[[], object], *classes: str) -> widgets.Button:

@@ -12,7 +12,7 @@ from ratelimit_lab.simulation.logs import LogWarning, example_log, read_log
 from ratelimit_lab.simulation.logs.files import MOST_BYTES, Source
 from ratelimit_lab.simulation.rollout import rollout
 from ratelimit_lab.simulation.sweep import sweep
-from ratelimit_lab.views.card import Card
+from ratelimit_lab.views.card import Card, error_html
 from ratelimit_lab.views.limits_lab import LimitsLab
 from ratelimit_lab.views.upload import Upload
 
@@ -105,7 +105,7 @@ class YourLog(Card):
     def _fail(self, message: str) -> None:
         self._clear()
         self._show_progress(1)
-        self.report.value = f"<div class='rl-error' role='alert'>{escape(message)}</div>"
+        self.report.value = error_html(message)
 
     def _clear(self) -> None:
         self._results.children, self.write.layout.display, self.config.value = [], "none", ""

@@ -1,6 +1,8 @@
 """Sliders, animation and Run All, in real JupyterLab."""
 
 import time
+from collections import defaultdict
+from contextlib import contextmanager
 from statistics import median
 
 import nbformat
@@ -20,17 +22,9 @@ def draw(rate):
     result = simulate(TokenBucket(rate, 8), arrivals)
     go.Figure(go.Scatter(x=result.time, y=result.allowed.astype(int), mode="markers")).show()
 """
-ALGORITHMS = [
-    "FixedWindow",
-    "SlidingLog",
-    "SlidingCells",
-    "SlidingCounter",
-    "TokenBucket",
-    "LeakyBucket",
-    "GCRA",
-    "AllOf",
-]
-ALGORITHMS += ["GuavaRateLimiter", "NginxLimitReq"]
+ALGORITHMS = ["FixedWindow", "SlidingLog", "SlidingCells", "SlidingCounter", "TokenBucket", "LeakyBucket", "GCRA"]
+ALGORITHMS += ["AllOf", "GuavaRateLimiter", "NginxLimitReq", "ConcurrencyLimit"]
+ROUNDS = 4  # of four key presses each
 
 # Milliseconds from a key press on the first slider to the frame after the new picture is drawn.
 NUDGE = """async (box, key) => {
@@ -60,24 +54,33 @@ LAST_REPAINT = """async box => {
 }"""
 
 
-def repaint(box):
-    box.scroll_into_view_if_needed()
+def nudges(box):
     at_top = box.locator(".noUi-handle").first.evaluate("knob => knob.ariaValueNow === knob.ariaValueMax")
-    times = []
-    for key in ["ArrowLeft", "ArrowRight"][:: 1 if at_top else -1] * 6:
+    for key in ["ArrowLeft", "ArrowRight"][:: 1 if at_top else -1] * 2:
         box.page.wait_for_timeout(120)
-        times.append(box.evaluate(NUDGE, key))
-    return median(times[1:])
+        yield box.evaluate(NUDGE, key)
 
 
-def frame_time(card):
-    if not card.locator(".rl-play").is_visible():
-        return 0
+@contextmanager
+def playing(card):
     card.locator(".rl-play").click()
     card.page.wait_for_timeout(300)  # the click itself makes JupyterLab redraw the cell
-    milliseconds = card.evaluate(FRAME_TIME)
+    yield
     card.locator(".rl-play").click()
-    return milliseconds
+
+
+def repaints(card, baseline):
+    """Median milliseconds when "paused", "playing" and with "interact". They take turns, as machines drift."""
+    card.scroll_into_view_if_needed()
+    times = defaultdict(list)
+    for _ in range(ROUNDS):
+        times["paused"] += nudges(card)
+        if card.locator(".rl-play").is_visible():
+            with playing(card):
+                times["playing"] += nudges(card)
+        if baseline:
+            times["interact"] += nudges(baseline)
+    return {name: median(each) for name, each in times.items()}
 
 
 def after_fast_drag(card):
@@ -102,19 +105,21 @@ def rows():
     with jupyterlab(course_folder()) as lab:
         baseline, frame_times = running(lab, "baseline", [BASELINE]).cell(0), []
 
-        def slider_row(what, card, at_most=None):
-            row = Row(f"slider: {what}", repaint(card), "ms", at_most=at_most)
-            if not at_most:  # timed afresh for each row, as a machine's speed drifts
-                row.beside, row.theirs, row.times_better = "interact", repaint(baseline), 4
-            frame_times.append(frame_time(card))
-            return row
+        def slider_rows(what, card, at_most=None):
+            times = repaints(card, None if at_most else baseline)
+            peer = ("interact", times.pop("interact"), 4) if "interact" in times else ()
+            for state, milliseconds in times.items():
+                yield Row(f"slider, {state}: {what}", milliseconds, "ms", *peer, at_most=at_most)
+            if "playing" in times:
+                with playing(card):
+                    frame_times.append(card.evaluate(FRAME_TIME))
 
         for count, at_most in [(500, None), (50_000, 150)]:
             notebook = running(
                 lab, "playgrounds", [f"playground({name}, traffic.poisson({count / 20}, 20))" for name in ALGORITHMS]
             )
             for index, name in enumerate(ALGORITHMS):
-                yield slider_row(f"{name}, {count:,} arrivals", notebook.cell(index), at_most)
+                yield from slider_rows(f"{name}, {count:,} arrivals", notebook.cell(index), at_most)
             drag = after_fast_drag(notebook.cell(ALGORITHMS.index("TokenBucket")))
             yield Row(f"last repaint after a fast drag, {count:,} arrivals", drag, "ms")
             notebook.close()
@@ -129,7 +134,7 @@ def rows():
             for card in notebook.page.locator(".rl-card:has(.rl-player):has(.noUi-handle)").all():
                 if (title := card.locator(".rl-title").first.inner_text()) not in timed:
                     timed.add(title)
-                    yield slider_row(f"“{title}” in {path.stem}", card)
+                    yield from slider_rows(f"“{title}” in {path.stem}", card)
             notebook.close()
-        yield Row("a frame of the median animation", median(filter(None, frame_times)), "ms", at_most=17)
+        yield Row("a frame of the median animation", median(frame_times), "ms", at_most=17)
         yield Row("a frame of the slowest animation (60 fps is 16.7 ms)", max(frame_times), "ms", at_most=17)

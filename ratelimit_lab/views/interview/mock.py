@@ -14,7 +14,7 @@ from ratelimit_lab.exercises.interview.questions import Item
 from ratelimit_lab.views.interview.pages import weak_answer
 from ratelimit_lab.views.interview.parts import button, rendered
 from ratelimit_lab.views.interview.quiz import Deck
-from ratelimit_lab.views.interview.scorecard import scorecard_html
+from ratelimit_lab.views.interview.scorecard import error_html, scorecard_html
 from ratelimit_lab.views.interview.stage import Contents, Stage
 from ratelimit_lab.views.interview.timer import Timer
 from ratelimit_lab.views.option import Option
@@ -120,7 +120,7 @@ class MockInterview:
             try:
                 self._do(lambda: self.interview.hand_in_design(box.value))
             except ValueError as error:
-                problem.value = f"<div class='rl-error' role='alert'>{escape(str(error))}</div>"
+                problem.value = error_html(str(error))
 
         return [box, problem, button("Hand it in and compare", hand_in)]
 

@@ -3,6 +3,7 @@
 const GLYPHS = { admitted: "●", delayed: "◆", refused: "✕" };
 const LONGEST_PLAY = 60; // seconds; a longer picture is sped up to fit
 const REST_AT_END = 1.5; // seconds before it starts over
+const READOUT_EVERY = 80; // milliseconds; nobody reads faster, and each change lays the page out again
 
 const MARKUP = `
   <div class="rl-stage"><canvas role="img"></canvas></div>
@@ -51,7 +52,10 @@ class Player {
 
   listen() {
     const { play, back, step, scrub, send, clear } = this.parts;
-    play.onclick = () => this.setPlaying(!this.playing);
+    play.onclick = () => {
+      this.setPlaying(!this.playing);
+      this.draw();
+    };
     back.onclick = () => this.seek(this.captionTimes[countUpTo(this.captionTimes, this.time - 1e-7) - 1] ?? 0);
     step.onclick = () => this.seek(this.captionTimes[countUpTo(this.captionTimes, this.time)] ?? this.picture.duration);
     scrub.oninput = () => this.seek(scrub.valueAsNumber * this.picture.duration);
@@ -137,15 +141,17 @@ class Player {
     const pace = this.parts.speed.value * Math.max(1, duration / LONGEST_PLAY);
     this.time += (Math.min(stamp - previous, 100) / 1000) * pace; // a hidden tab must not leap ahead
     if (this.time > duration + REST_AT_END * pace) this.time = 0;
-    this.draw();
+    const readoutsDue = Math.floor(stamp / READOUT_EVERY) > Math.floor(previous / READOUT_EVERY);
+    this.draw(readoutsDue);
   }
 
-  draw() {
+  draw(withReadouts = true) {
     if (!this.picture || !this.width || !this.pen.ink) return;
     const { pen, now } = this;
     const { data, duration, totals, captions, revision } = this.picture;
     pen.begin(this.width, scene.height(this.width, data));
     scene.draw(pen, data, now);
+    if (!withReadouts) return;
     totals.forEach(({ time, value }, index) => {
       setText(this.counters[index], number(value ? latestAt(time, value, now) : countUpTo(time, now)));
     });
