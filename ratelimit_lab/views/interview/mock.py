@@ -11,10 +11,11 @@ from ratelimit_lab.algorithms.units import whole
 from ratelimit_lab.exercises import Exercise, Result
 from ratelimit_lab.exercises.interview.mock import MINUTES, Interview
 from ratelimit_lab.exercises.interview.questions import Item
+from ratelimit_lab.views.card import error_html
 from ratelimit_lab.views.interview.pages import weak_answer
 from ratelimit_lab.views.interview.parts import button, rendered
 from ratelimit_lab.views.interview.quiz import Deck
-from ratelimit_lab.views.interview.scorecard import error_html, scorecard_html
+from ratelimit_lab.views.interview.scorecard import scorecard_html
 from ratelimit_lab.views.interview.stage import Contents, Stage
 from ratelimit_lab.views.interview.timer import Timer
 from ratelimit_lab.views.option import Option
