@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,6 +19,7 @@ MOST_LINES = 20_000_000
 MOST_BYTES = 8 * 10**9  # after unpacking
 LONGEST_LINE = 10**6
 
+TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")  # as grep --color and development servers leave in a file
 GZIP = b"\x1f\x8b"
 OTHER_KINDS = {  # (offset, signature)
     (0, b"PK\x03\x04"): "a zip archive or an Excel workbook: unpack it, or save the sheet as CSV",
@@ -62,6 +64,8 @@ def numbered(text: IO[str]) -> Lines:
     """The lines that are not blank, from the top."""
     text.seek(0)
     for number, line in enumerate(text, 1):
+        if "\x1b" in line:
+            line = TERMINAL_COLOUR.sub("", line)
         # Files joined with `cat` have byte-order marks in the middle too, and log rotation can leave zero bytes.
         if (line := line.lstrip("\ufeff\0").rstrip("\n\x1a")) and not line.isspace():
             yield number, line

@@ -62,6 +62,7 @@ SAME_AS_CLEAN = {
     "two files joined": f"time,client\n{A},ana\n\ufefftime,client\n{B},bo\n",
     "title of likely names": "Report,Generated,Date,User\n" + CSV,
     "zero bytes after rotation": "\0" * 500 + access() + access("bo", 1),
+    "terminal colours": f"time,client\n{A},\x1b[01;31m\x1b[Kana\x1b[m\x1b[K\n\x1b[33m{B},bo\x1b[0m\n",
     "out of order": f"time,client\n{B},bo\n{A},ana\n",
     "date and time apart": "Time,Date,user\n12:00:00,2026-03-14,ana\n12:00:01,2026-03-14,bo\n",
     "W3C": "#Software: IIS\n#Fields: date time c-ip\n2026-03-14 12:00:00 ana\n2026-03-14 12:00:01 bo\n",
