@@ -93,8 +93,9 @@ def after_fast_drag(card):
     return card.evaluate(LAST_REPAINT)
 
 
-def running(lab, name, cells):
-    cells = [nbformat.v4.new_code_cell(f"from ratelimit_lab import *\n{cell}") for cell in cells]
+def alone(lab, name, code):
+    """A running notebook with `code` as its only cell."""
+    cells = [nbformat.v4.new_code_cell(f"from ratelimit_lab import *\n{code}")]
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), lab.folder / f"{name}.ipynb")
     notebook = lab.open(f"{name}.ipynb", reduced_motion="reduce")
     notebook.run_all()
@@ -103,7 +104,7 @@ def running(lab, name, cells):
 
 def rows():
     with jupyterlab(course_folder()) as lab:
-        baseline, frame_times = running(lab, "baseline", [BASELINE]).cell(0), []
+        baseline, frame_times = alone(lab, "baseline", BASELINE).cell(0), []
 
         def slider_rows(what, card, at_most=None):
             times = repaints(card, None if at_most else baseline)
@@ -114,15 +115,14 @@ def rows():
                 with playing(card):
                     frame_times.append(card.evaluate(FRAME_TIME))
 
-        for count, at_most in [(500, None), (50_000, 150)]:
-            notebook = running(
-                lab, "playgrounds", [f"playground({name}, traffic.poisson({count / 20}, 20))" for name in ALGORITHMS]
-            )
-            for index, name in enumerate(ALGORITHMS):
-                yield from slider_rows(f"{name}, {count:,} arrivals", notebook.cell(index), at_most)
-            drag = after_fast_drag(notebook.cell(ALGORITHMS.index("TokenBucket")))
-            yield Row(f"last repaint after a fast drag, {count:,} arrivals", drag, "ms")
-            notebook.close()
+        for name in ALGORITHMS:
+            for count, at_most in [(500, None), (50_000, 150)]:
+                notebook = alone(lab, "playground", f"playground({name}, traffic.poisson({count / 20}, 20))")
+                yield from slider_rows(f"{name}, {count:,} arrivals", notebook.cell(0), at_most)
+                if name == "TokenBucket":
+                    drag = after_fast_drag(notebook.cell(0))
+                    yield Row(f"last repaint after a fast drag, {count:,} arrivals", drag, "ms")
+                notebook.close()
 
         timed = set()
         for path in sorted([*lab.folder.glob("[01]*.ipynb"), *lab.folder.glob("interview/*.ipynb")]):
@@ -132,7 +132,7 @@ def rows():
             yield Row(f"Run All: {path.stem}", time.perf_counter() - started, "s", at_most=10)
             notebook.wait_until_drawn()
             for card in notebook.page.locator(".rl-card:has(.rl-player):has(.noUi-handle)").all():
-                if (title := card.locator(".rl-title").first.inner_text()) not in timed:
+                if (title := card.locator(".rl-title").first.text_content()) not in timed:
                     timed.add(title)
                     yield from slider_rows(f"“{title}” in {path.stem}", card)
             notebook.close()

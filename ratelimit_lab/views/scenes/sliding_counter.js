@@ -16,8 +16,8 @@ const scene = stage((pen, data, now) => {
     pen.rect(left, STRIP.top + 4, right - left, STRIP.height - 8, { radius: 4, fill, alpha: 0.08 });
     pen.rect(left, STRIP.bottom - 4 - height, upTo - left, height, { fill, alpha: 0.18 });
     pen.rect(inView, STRIP.bottom - 4 - height, upTo - inView, height, { fill, alpha: 0.8 });
-    const name = index === newest ? "current" : "previous";
-    pen.text(`${name}: ${number(count, 0)}`, (left + right) / 2, STRIP.top + 13, { colour: fill, bold: true });
+    const [name, x, align] = index === newest ? ["current", ruler.nowX + 7, "left"] : ["previous", viewStarts - 7, "right"];
+    pen.text(`${name}: ${number(count, 0)}`, x, STRIP.top + 13, { colour: fill, bold: true, align });
   });
   drawSlidingWindow(pen, data, now, ruler, { stroke: pen.ink, dash: [4, 4], alpha: 0.6 });
   const sum = `${number(previous, 0)} × ${share.toFixed(2)} + ${number(current, 0)} ≈ ${estimate.toFixed(1)} of ${number(data.top)}`;
