@@ -19,6 +19,7 @@ from ratelimit_lab.algorithms import (
     TokenBucket,
 )
 from ratelimit_lab.algorithms.nginx import MILLISECOND, REQUEST
+from ratelimit_lab.algorithms.sliding_log import Log
 
 Member = Rule[Any] | Shared
 
@@ -52,9 +53,8 @@ def _with_same_times(old: Any, state: Any, new: Any, now: int) -> Any:
         end, count = state
         return end, min(count, new.limit)
     if isinstance(new, SlidingLog):  # it knows when each request came, so even its window may change
-        expiries, totals = state
-        expiries = [expiry + new.span - old.span if expiry > now else expiry for expiry in expiries]
-        return sorted(expiries), [max(total, totals[-1] - new.limit) for total in totals]
+        expiries = [expiry + new.span - old.span if expiry > now else expiry for expiry in state.expiries]
+        return Log(sorted(expiries), [max(total, state.total - new.limit) for total in state.totals], state.total)
     if isinstance(new, SlidingCells) and (old.span, old.cells) == (new.span, new.cells):
         room, kept = new.limit, []
         for retires, count in reversed(state[1]):

@@ -1,11 +1,17 @@
 from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
 
 from ratelimit_lab.algorithms.rule import Rule
 from ratelimit_lab.algorithms.units import microseconds, whole
 
-# When each admitted request expires, and the running total of cost before and after each.
-# Costs 2 and 3 make the totals [0, 2, 5], so any stretch of the log is one subtraction.
-Log = tuple[list[int], list[int]]
+
+@dataclass(slots=True)
+class Log:
+    """Costs 2 and 3 make the totals [0, 2, 5], so any stretch of the log is one subtraction."""
+
+    expiries: list[int]  # when each admitted request leaves the window
+    totals: list[int]  # the running total of cost, before and after each
+    total: int  # the last of them
 
 
 class SlidingLog(Rule[Log]):
@@ -17,30 +23,27 @@ class SlidingLog(Rule[Log]):
         self.span = microseconds("window", window)
 
     def fresh(self, now: int) -> Log:
-        return [], [0]
+        return Log([], [0], 0)
 
-    def wait(self, state: Log, now: int, cost: int) -> int:
-        expiries, totals = state
-        must_expire = totals[-1] + cost - self.limit
-        if must_expire <= totals[0]:
+    def wait(self, log: Log, now: int, cost: int) -> int:
+        must_expire = log.total + cost - self.limit
+        if must_expire <= log.totals[0]:
             return 0
-        room_at = expiries[bisect_left(totals, must_expire) - 1]
+        room_at = log.expiries[bisect_left(log.totals, must_expire) - 1]
         return room_at - now if room_at > now else 0
 
-    def take(self, state: Log, now: int, cost: int) -> Log:
-        expiries, totals = state
-        expiries.append(now + self.span)
-        totals.append(totals[-1] + cost)
+    def take(self, log: Log, now: int, cost: int) -> Log:
+        log.total += cost
+        log.totals.append(log.total)
+        log.expiries.append(now + self.span)
         # Cutting a list's front is slow, so wait until half of it can go.
-        if expiries[0] <= now and expiries[half := len(expiries) // 2] <= now:
-            del expiries[:half], totals[:half]
-        return state
+        if log.expiries[0] <= now and log.expiries[half := len(log.expiries) // 2] <= now:
+            del log.expiries[:half], log.totals[:half]
+        return log
 
-    def remaining(self, state: Log, now: int) -> int:
-        expiries, totals = state
-        expired = bisect_right(expiries, now) if expiries and expiries[0] <= now else 0
-        return self.limit - (totals[-1] - totals[expired])
+    def remaining(self, log: Log, now: int) -> int:
+        expired = bisect_right(log.expiries, now) if log.total and log.expiries[0] <= now else 0
+        return self.limit - (log.total - log.totals[expired])
 
-    def rested_at(self, state: Log) -> int:
-        expiries, _ = state
-        return expiries[-1] if expiries else 0
+    def rested_at(self, log: Log) -> int:
+        return log.expiries[-1] if log.total else 0

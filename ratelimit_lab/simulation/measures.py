@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ratelimit_lab.algorithms import Rule
+from ratelimit_lab.algorithms.sliding_log import Log
 from ratelimit_lab.algorithms.units import SECOND, microseconds
 from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals, to_microseconds
 from ratelimit_lab.simulation.simulate import Replay
@@ -57,4 +58,6 @@ def numbers_held(rule: Rule[Any], arrivals: Arrivals) -> int:
 
 
 def _count_numbers(state: Any) -> int:
+    if isinstance(state, Log):
+        return len(state.expiries) + len(state.totals) + 1
     return sum(map(_count_numbers, state)) if isinstance(state, tuple | list) else 1
