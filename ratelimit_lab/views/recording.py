@@ -141,11 +141,11 @@ def _stops(
 
 def _corners(table: NDArray[np.float64]) -> NDArray[np.float64]:
     """Of rows that start with a time, those that do not lie on the straight line between their neighbours."""
-    table = table[np.append(True, (table[1:] != table[:-1]).any(axis=1))]
+    table = np.delete(table, np.flatnonzero((table[1:] == table[:-1]).all(axis=1)), axis=0)
     steps = np.diff(table, axis=0)
     before, after = steps[:-1], steps[1:]
     bends = np.abs(before[:, 1:] * after[:, :1] - after[:, 1:] * before[:, :1]) > 1e-9 * (before + after)[:, :1]
-    return table[np.concatenate([[True], bends.any(axis=1), [True]])]
+    return np.delete(table, 1 + np.flatnonzero(~bends.any(axis=1)), axis=0)
 
 
 def _thinned(values: NDArray[np.int64]) -> NDArray[np.int64]:

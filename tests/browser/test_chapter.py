@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
 
+TIMELINE = "canvas => canvas.getContext('2d').getImageData(60, 265, 300, 80).data.join()"
+
 
 @pytest.fixture(scope="module")
 def chapter(lab):
@@ -35,8 +37,34 @@ def test_dragging_a_slider_changes_the_picture_and_ticks_a_goal(chapter, card):
     mouse.move(track["x"] + track["width"] + 20, track["y"], steps=12)
     mouse.up()
     expect(card.locator(".rl-summary")).to_contain_text("60 of 60 get through")
-    expect(card.locator(".rl-reached")).to_have_count(1)
     assert pixels(card) != before
+    expect(card.locator(".rl-reached")).to_have_count(0)
+    card.get_by_label("Traffic").select_option("steady")
+    card.locator(".noUi-handle").last.press("End")
+    expect(card.locator(".rl-summary")).to_contain_text("of 500 get through")
+    expect(card.locator(".rl-reached")).to_have_count(1)
+
+
+def test_the_kept_parts_of_a_scene_follow_a_slider_and_the_window(chapter, card):
+    def timeline():
+        return card.locator("canvas").evaluate(TIMELINE)
+
+    player, knob = card.locator(".rl-player"), card.locator(".noUi-handle").nth(1)
+    before, drawn = timeline(), []
+    for key in ("Home", "End"):
+        revision = player.get_attribute("data-revision")
+        knob.press(key)
+        expect(player).not_to_have_attribute("data-revision", revision)
+        drawn.append(timeline())
+    assert drawn[0] != before == drawn[1]
+
+    width = card.locator("canvas").get_attribute("width")
+    chapter.page.set_viewport_size({"width": 700, "height": 1000})
+    card.scroll_into_view_if_needed()
+    expect(card.locator("canvas")).not_to_have_attribute("width", width)
+    narrow = timeline()
+    card.locator(".rl-player").dispatch_event("transitionend")  # as a change of theme does: it is all drawn afresh
+    assert timeline() == narrow
 
 
 def test_sending_a_request_by_keyboard_explains_its_verdict(card):

@@ -30,9 +30,9 @@ class TokenBucketMechanism(Mechanism):
             "Capacity is spent once. After that, only the rate gets through.",
         ),
         Goal(
-            "With a capacity of 10 or more, get more through in one second than the bucket holds.",
-            lambda run: run.rule.capacity >= 10 and run.peak(1) > run.rule.capacity,
-            {"capacity": 10},
+            "With a capacity of 10 at most, get 15 through in one second.",
+            lambda run: run.rule.capacity <= 10 and run.peak(1) >= 15,
+            {"rate": 10, "capacity": 10},
             "Tokens keep dripping in during a burst: the worst second comes close to capacity plus rate.",
         ),
     )
