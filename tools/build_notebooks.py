@@ -20,6 +20,13 @@ from tools.jupyterlab import Notebook, jupyterlab
 COURSE = Path(__file__).parent.parent / "notebooks"
 LIVE_TYPES = {"application/vnd.jupyter.widget-view+json", "application/vnd.plotly.v1+json"}
 SCALE = 1.5  # sharp enough on dense screens, and still under 1 MB a notebook
+# Clear of the shadows at the window's edges. Cells that come into view are laid out, and may push it away again.
+CENTRE = """async view => {
+    for (let frame = 0; frame < 8; frame++) {
+        view.scrollIntoView({block: 'center'});
+        await new Promise(requestAnimationFrame);
+    }
+}"""
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -54,7 +61,7 @@ def _as_png(view: Locator) -> tuple[str, int]:
 
 def photograph(view: Locator) -> Image.Image:
     """A screenshot in 256 colours."""
-    view.evaluate("view => view.scrollIntoView({block: 'center'})")  # clear of the shadows at the window's edges
+    view.evaluate(CENTRE)
     image = Image.open(io.BytesIO(view.screenshot())).convert("RGB")
     small = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     # Give each palette entry the commonest colour that it stands for, or flat backgrounds get a tint.

@@ -37,12 +37,12 @@ def plot_days(days: Mapping[str, Day] | Mapping[str, Mapping[str, Day]]) -> go.F
     panels = {name: group for name, group in days.items() if isinstance(group, Mapping)}
     panels = panels or {"": {name: day for name, day in days.items() if isinstance(day, Day)}}
     heights = [26 * len(group) for group in panels.values()]
-    height = sum(heights) + 44 * len(panels) + (70 if any(panels) else 44)
+    height = sum(heights) + 44 * len(panels) + (94 if any(panels) else 44)
     figure = style.figure(
         height=height,
         barmode="stack",
         legend={"traceorder": "normal", "yref": "container", "y": 1, "yanchor": "top"},
-        margin_t=64 if any(panels) else 36,
+        margin_t=88 if any(panels) else 36,
     )
     titles = [f"<b>{escape(title)}</b>" for title in panels]
     make_subplots(
@@ -103,13 +103,13 @@ def plot_trade_off(sweeps: Mapping[str, Mapping[float, NodesRun]], central: Node
 
 def plot_true_counts(runs: Mapping[str, NodesRun], outage: tuple[float, float] | None = None) -> go.Figure:
     """Each run's true count over time, with the limit and any outage marked."""
-    figure = style.figure("time (s)", "true count", 340, yaxis_rangemode="tozero")
+    figure = style.figure("time (s)", "true count", 340, yaxis_rangemode="tozero", margin_r=40)
     for index, (name, run) in enumerate(runs.items()):
         figure.add_scatter(
             x=run.counts.index.tolist(), y=run.counts["true"].tolist(), mode="lines", **_look(index, name)
         )
     for limit in {run.rule.limit for run in runs.values()}:
-        _mark_level(figure, limit, "limit")
+        _mark_level(figure, limit, "limit", "right")
     if outage:
         figure.add_vrect(
             *outage,
@@ -133,6 +133,6 @@ def _look(index: int, name: object) -> dict[str, object]:
     return {"name": escape(str(name)), "line": line, "marker": {"symbol": SYMBOLS[index % len(SYMBOLS)], "size": 7}}
 
 
-def _mark_level(figure: go.Figure, level: float, label: str) -> None:
+def _mark_level(figure: go.Figure, level: float, label: str, position: str = "top left") -> None:
     line = {"color": style.GREY, "dash": "dash", "width": 1}
-    figure.add_hline(level, line=line, annotation_text=label, annotation_position="top left")
+    figure.add_hline(level, line=line, annotation_text=label, annotation_position=position)

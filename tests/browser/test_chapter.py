@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 expect.set_options(timeout=60_000)
 
 TIMELINE = "canvas => canvas.getContext('2d').getImageData(60, 265, 300, 80).data.join()"
+PAPER = "canvas => canvas.getContext('2d').getImageData(20, 186, 1, 1).data.slice(0, 3).join()"  # in the clients' box
 
 
 @pytest.fixture(scope="module")
@@ -46,25 +47,33 @@ def test_dragging_a_slider_changes_the_picture_and_ticks_a_goal(chapter, card):
 
 
 def test_the_kept_parts_of_a_scene_follow_a_slider_and_the_window(chapter, card):
-    def timeline():
-        return card.locator("canvas").evaluate(TIMELINE)
-
+    canvas = card.locator("canvas").element_handle()
     player, knob = card.locator(".rl-player"), card.locator(".noUi-handle").nth(1)
-    before, drawn = timeline(), []
-    for key in ("Home", "End"):
+
+    def timeline_after(key):
         revision = player.get_attribute("data-revision")
         knob.press(key)
         expect(player).not_to_have_attribute("data-revision", revision)
-        drawn.append(timeline())
-    assert drawn[0] != before == drawn[1]
+        return canvas.evaluate(TIMELINE)
+
+    before = canvas.evaluate(TIMELINE)
+    assert timeline_after("Home") != before == timeline_after("End")
 
     width = card.locator("canvas").get_attribute("width")
     chapter.page.set_viewport_size({"width": 700, "height": 1000})
     card.scroll_into_view_if_needed()
     expect(card.locator("canvas")).not_to_have_attribute("width", width)
-    narrow = timeline()
-    card.locator(".rl-player").dispatch_event("transitionend")  # as a change of theme does: it is all drawn afresh
-    assert timeline() == narrow
+    narrow = canvas.evaluate(TIMELINE)
+    assert timeline_after("Home") != narrow == timeline_after("End")
+    chapter.page.set_viewport_size({"width": 1100, "height": 1000})
+
+
+def test_a_scene_follows_the_theme(chapter, card):
+    canvas = card.locator("canvas").element_handle()
+    for scheme, paper in (("dark", "17,17,17"), ("light", "255,255,255")):
+        chapter.page.emulate_media(color_scheme=scheme)
+        chapter.page.wait_for_function(f"([canvas, paper]) => ({PAPER})(canvas) === paper", arg=[canvas, paper])
+    chapter.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
 
 def test_sending_a_request_by_keyboard_explains_its_verdict(card):
@@ -74,6 +83,15 @@ def test_sending_a_request_by_keyboard_explains_its_verdict(card):
     expect(card.locator(".rl-caption")).to_contain_text("Admitted at")
     card.get_by_role("button", name="Remove mine").press("Space")
     expect(card.locator(".rl-summary")).to_contain_text("No traffic")
+
+
+def test_clicking_send_again_and_again_sends_each_one(chapter, card):
+    card.get_by_label("Traffic").select_option("only mine")
+    card.get_by_role("button", name="Send a request").hover()
+    for sent in range(1, 4):
+        chapter.page.mouse.down()
+        chapter.page.mouse.up()
+        expect(card.locator(".rl-summary")).to_contain_text(f"{sent} of {sent} get through")
 
 
 def test_it_starts_still_for_reduced_motion_and_plays_on_request(card):
@@ -87,3 +105,13 @@ def test_it_starts_still_for_reduced_motion_and_plays_on_request(card):
 def test_a_prediction_answers_back(chapter):
     chapter.page.get_by_role("button", name="All 50").click()
     expect(chapter.page.locator(".rl-feedback")).to_contain_text("Not so.")
+
+
+def test_after_a_restart_a_playground_says_what_to_do(lab):
+    notebook = lab.open("00_start_here.ipynb")
+    notebook.run_all()
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    card = notebook.page.locator(".rl-card")
+    expect(card.locator(".rl-send")).to_be_hidden()
+    assert "Run the notebook again" in card.evaluate("card => getComputedStyle(card, '::before').content")
+    notebook.close()

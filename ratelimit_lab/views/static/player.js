@@ -45,7 +45,7 @@ class Player {
     for (const part of this.root.querySelectorAll("[class]")) this.parts[part.className.slice(3)] = part;
     this.pen = new Pen(this.root.querySelector("canvas"));
     this.pen.canvas.ariaLabel = model.get("label");
-    this.parts.send.hidden = !model.get("takes_requests");
+    this.parts.send.hidden = this.parts.clear.hidden = !model.get("takes_requests");
     this.listen();
     this.load();
   }
@@ -64,7 +64,8 @@ class Player {
       this.model.send({ button: "send", time: this.time });
     };
     clear.onclick = () => this.model.send({ button: "clear" });
-    this.root.addEventListener("transitionend", () => this.restyle());
+    this.themes = new MutationObserver(() => this.restyle());
+    this.themes.observe(document.body, { attributeFilter: ["data-jp-theme-name", "class"] });
     this.model.on("change:picture", (this.reload = () => this.load()));
     this.resizes = new ResizeObserver(([entry]) => {
       if (entry.contentRect.width === this.width) return;
@@ -92,16 +93,18 @@ class Player {
     this.time ??= this.playing ? 0 : (picture.poster ?? picture.duration * 0.6);
     this.captionTimes = picture.captions.map(([time]) => time);
     transport.hidden = !picture.duration;
-    clear.hidden = !picture.can_clear;
+    clear.disabled = !picture.can_clear; // if it came and went, it would land under a pointer that is clicking Send
     caption.hidden = !picture.captions.length && !this.model.get("takes_requests");
     code.hidden = !picture.code;
     setText(code, picture.code);
     setText(summary, picture.summary);
     totals.replaceChildren();
-    this.counters = picture.totals.map(({ label, kind }) => {
+    this.counters = picture.totals.map(({ label, kind, time, value }) => {
       const [total, glyph, counter] = ["span", "span", "b"].map((tag) => document.createElement(tag));
       glyph.textContent = kind ? `${GLYPHS[kind]} ` : "";
       glyph.style.color = COLOURS[kind] ?? "";
+      const most = value ? value.reduce((one, other) => Math.max(one, other), 0) : time.length;
+      counter.style.minWidth = `${Math.max(2, number(most).length)}ch`; // so that nothing shifts as it grows
       total.append(glyph, `${label} `, counter);
       totals.append(total);
       return counter;
@@ -167,6 +170,7 @@ class Player {
     this.model.off("change:picture", this.reload);
     this.resizes.disconnect();
     this.sightings.disconnect();
+    this.themes.disconnect();
   }
 }
 
