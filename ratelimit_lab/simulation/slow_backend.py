@@ -46,9 +46,11 @@ def slow_backend(limit: float | AIMD, slow_capacity: float = 15, target: float =
     rows = []
     for start, times, microseconds in zip(starts.tolist(), arrivals.tolist(), instants.tolist()):
         end, earlier, late = start + 1 / REVIEWS, len(sent), 0
+        next_fits = microseconds[0] + rule.wait(bucket, microseconds[0], 1)
         for now, at in zip(times, microseconds):
-            if not rule.wait(bucket, at, 1):
+            if at >= next_fits:
                 bucket = rule.take(bucket, at, 1)
+                next_fits = at + rule.wait(bucket, at, 1)
                 begins = now if now > free_at else free_at
                 free_at = begins + 1 / capacity(begins)
                 sent.append(now)

@@ -1,5 +1,6 @@
 """What a playground needs to know about an algorithm."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -81,7 +82,7 @@ class Mechanism(ABC):
 
 def at_most(value: float) -> str:
     """Two decimals, rounded down, so that 0.999 of a token never reads as a whole one."""
-    return f"{round(value * 100, 9) // 1 / 100:.12g}"
+    return f"{math.floor(value * 100 + 5e-10) / 100:.12g}"
 
 
 def at_least(value: float) -> str:

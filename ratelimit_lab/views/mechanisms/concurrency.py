@@ -1,4 +1,5 @@
 import math
+from bisect import bisect_right
 from typing import Any
 
 import ipywidgets as widgets
@@ -12,7 +13,7 @@ from ratelimit_lab.views.controls import slider
 from ratelimit_lab.views.lab import Goal
 from ratelimit_lab.views.mechanism import Demand, Mechanism, Times
 
-Serving = tuple[int, list[int]]  # when the run began, and when each request in progress ends
+Serving = tuple[int, list[int]]  # when the run began, and when each request in progress ends, soonest first
 
 SLOW_FROM, SLOW_UNTIL = 7, 13  # seconds into the run
 
@@ -31,16 +32,16 @@ class SlowingService(Rule[Serving]):
         return self.usual * (self.slowdown if SLOW_FROM * SECOND <= since_start < SLOW_UNTIL * SECOND else 1)
 
     def unfinished(self, state: Serving, now: int) -> list[int]:
-        return [end for end in state[1] if end > now]
+        return state[1][bisect_right(state[1], now) :]
 
     def fresh(self, now: int) -> Serving:
         return now, []
 
     def wait(self, state: Serving, now: int, cost: int) -> int:
-        return 0 if self.remaining(state, now) else min(state[1]) - now
+        return 0 if self.remaining(state, now) else state[1][0] - now
 
     def take(self, state: Serving, now: int, cost: int) -> Serving:
-        return state[0], [*self.unfinished(state, now), now + self.takes(now - state[0])]
+        return state[0], sorted([*self.unfinished(state, now), now + self.takes(now - state[0])])
 
     def remaining(self, state: Serving, now: int) -> int:
         return self.limit - len(self.unfinished(state, now))
@@ -93,12 +94,9 @@ class ConcurrencyMechanism(Mechanism):
         )
 
     def explain(self, rule: SlowingService, state: Serving, now: int, cost: int) -> str:
-        found = f"{len(rule.unfinished(state, now))} of {rule.limit} slots in use"
-        return (
-            found
-            if rule.wait(state, now, cost)
-            else f"{found}; it holds one for {rule.takes(now - state[0]) / SECOND:g} s"
-        )
+        in_use = len(rule.unfinished(state, now))
+        holds = f"; it holds one for {rule.takes(now - state[0]) / SECOND:g} s" if in_use < rule.limit else ""
+        return f"{in_use} of {rule.limit} slots in use{holds}"
 
     def scenery(self, rule: SlowingService) -> dict[str, Any]:
         starts = [0, SLOW_FROM, SLOW_UNTIL]
