@@ -29,7 +29,7 @@ class CalledGuava(GuavaRateLimiter):
         return 0 if self.longest is None else max(0, self.queue_time(state, now) - self.longest)
 
     def take(self, state: Account, now: int, cost: int) -> Account:
-        return super().take(state, now, cost * self.permits)
+        return GuavaRateLimiter.take(self, state, now, cost * self.permits)  # quicker than super()
 
 
 class GuavaMechanism(Mechanism):
