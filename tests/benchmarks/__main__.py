@@ -1,5 +1,6 @@
 """python -m tests.benchmarks [AREA ...]: print a Markdown table for each bench_AREA.py."""
 
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -22,7 +23,11 @@ def line(row):
 
 if unknown := set(sys.argv[1:]) - set(AREAS):
     sys.exit(f"there is no benchmark {min(unknown)!r}; there are {', '.join(AREAS)}")
-for area in sys.argv[1:] or AREAS:
-    print(f"\n### {area}\n\n| What | Ours | Beside | Better by | Target |\n|---|--:|---|--:|---|")
-    for row in import_module(f"tests.benchmarks.bench_{area}").rows():
-        print(line(row), flush=True)
+match sys.argv[1:] or AREAS:
+    case [area]:
+        print(f"\n### {area}\n\n| What | Ours | Beside | Better by | Target |\n|---|--:|---|--:|---|")
+        for row in import_module(f"tests.benchmarks.bench_{area}").rows():
+            print(line(row), flush=True)
+    case areas:
+        for area in areas:  # in a shared process, a peer ran a fifth slower after the browser's turn
+            subprocess.run([sys.executable, "-m", __package__, area], check=True)

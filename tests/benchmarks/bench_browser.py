@@ -1,5 +1,6 @@
 """Sliders, animation and Run All, in real JupyterLab."""
 
+import random
 import time
 from collections import defaultdict
 from contextlib import contextmanager
@@ -22,15 +23,22 @@ def draw(rate):
     result = simulate(TokenBucket(rate, 8), arrivals)
     go.Figure(go.Scatter(x=result.time, y=result.allowed.astype(int), mode="markers")).show()
 """
+BARE_SLIDER = """
+from ipywidgets import HTML, IntSlider, VBox
+slider, text = IntSlider(5), HTML("<samp>5</samp>")
+slider.observe(lambda change: setattr(text, "value", f"<samp>{change.new}</samp>"), "value")
+VBox([slider, text])
+"""
 ALGORITHMS = ["FixedWindow", "SlidingLog", "SlidingCells", "SlidingCounter", "TokenBucket", "LeakyBucket", "GCRA"]
 ALGORITHMS += ["AllOf", "GuavaRateLimiter", "NginxLimitReq", "ConcurrencyLimit"]
-ROUNDS = 4  # of four key presses each
+ROUNDS = 6  # of four key presses each
+PAUSES = random.Random(0)
 
 # Milliseconds from a key press on the first slider to the frame after the new picture is drawn.
 NUDGE = """async (box, key) => {
     const frame = () => new Promise(requestAnimationFrame);
     const shown = () => box.querySelector('.rl-player')?.dataset.revision
-        ?? box.querySelector('.scatterlayer .point');
+        ?? box.querySelector('.scatterlayer .point, samp');
     const before = shown(), started = performance.now();
     box.querySelector('.noUi-handle').dispatchEvent(new KeyboardEvent('keydown', {key}));
     while (!shown() || shown() === before) {
@@ -57,7 +65,7 @@ LAST_REPAINT = """async box => {
 def nudges(box):
     at_top = box.locator(".noUi-handle").first.evaluate("knob => knob.ariaValueNow === knob.ariaValueMax")
     for key in ["ArrowLeft", "ArrowRight"][:: 1 if at_top else -1] * 2:
-        box.page.wait_for_timeout(120)
+        box.page.wait_for_timeout(PAUSES.uniform(110, 127))  # so that presses fall all over a frame
         yield box.evaluate(NUDGE, key)
 
 
@@ -114,6 +122,11 @@ def rows():
             if "playing" in times:
                 with playing(card):
                     frame_times.append(card.evaluate(FRAME_TIME))
+
+        notebook = alone(lab, "bare", BARE_SLIDER)
+        times = repaints(notebook.cell(0), baseline)
+        yield Row("for scale, a slider that only sets a text", times["paused"], "ms", "interact", times["interact"])
+        notebook.close()
 
         for name in ALGORITHMS:
             for count, at_most in [(500, None), (50_000, 150)]:
