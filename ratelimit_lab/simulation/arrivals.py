@@ -42,6 +42,12 @@ def read_columns(arrivals: Arrivals) -> tuple[dict[Any, Any], NDArray[np.int64]]
     return columns, times
 
 
+def distinct_keys(frame: pd.DataFrame) -> "pd.Index[Any]":
+    """In order of first appearance. Before pandas 3.1, `unique` and `factorize` stop reading a text at a NUL."""
+    keys: pd.Index[Any] = pd.Index(frame["key"].drop_duplicates())
+    return keys.rename(None)
+
+
 def read_durations(frame: pd.DataFrame) -> NDArray[np.int64]:
     """How long each request takes to serve, in microseconds."""
     if "duration" not in frame:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ratelimit_lab.algorithms import Rule
 from ratelimit_lab.algorithms.units import microseconds
-from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals
+from ratelimit_lab.simulation.arrivals import Arrivals, distinct_keys, read_arrivals
 from ratelimit_lab.simulation.measures import in_window
 
 Mask = NDArray[np.bool_]  # one flag for each request
@@ -22,7 +22,8 @@ class ByClient:
         frame, times = read_arrivals(log)
         if frame.empty:
             raise ValueError("the log has no requests")
-        clients, self.names = pd.factorize(frame["key"])
+        self.names = distinct_keys(frame)
+        clients = self.names.get_indexer(pd.Index(frame["key"]))
         order = clients.argsort(kind="stable")
         self.times, self.costs = times[order], frame["cost"].to_numpy()[order]
         self.requests = np.bincount(clients)

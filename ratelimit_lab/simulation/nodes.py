@@ -13,7 +13,7 @@ from ratelimit_lab.algorithms import SlidingCounter
 from ratelimit_lab.algorithms.sliding_counter import Counts
 from ratelimit_lab.algorithms.units import SECOND, ceil_div, microseconds, whole
 from ratelimit_lab.simulation import checks
-from ratelimit_lab.simulation.arrivals import Arrivals, read_columns
+from ratelimit_lab.simulation.arrivals import Arrivals, distinct_keys, read_columns
 from ratelimit_lab.simulation.sync import MemoryTotals, SyncedNode, check_counter
 
 STRATEGIES = ("local", "split", "central", "sync")
@@ -125,7 +125,7 @@ def simulate_nodes(
     down_from, down_until = checks.span("outage", outage)
     interval = microseconds("sync_every", sync_every)
     columns, times = read_columns(arrivals)
-    if isinstance(arrivals, pd.DataFrame) and "key" in arrivals and (keys := arrivals["key"].nunique()) > 1:
+    if isinstance(arrivals, pd.DataFrame) and "key" in arrivals and (keys := len(distinct_keys(arrivals))) > 1:
         raise ValueError(f"arrivals must be one client's, but these have {keys} keys: run each key separately")
     routes = _route(len(times), nodes, checks.share("skew", skew), seed)
     start, end = (int(times[0]) // SECOND * SECOND, (int(times[-1]) // SECOND + 1) * SECOND) if len(times) else (0, 0)

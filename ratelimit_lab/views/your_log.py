@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
+from ratelimit_lab.simulation.arrivals import distinct_keys
 from ratelimit_lab.simulation.by_client import peaks
 from ratelimit_lab.simulation.logs import LogWarning, example_log, read_log
 from ratelimit_lab.simulation.logs.files import MOST_BYTES, Source
@@ -125,7 +126,7 @@ def _report(name: str, log: pd.DataFrame) -> str:
     times, how = log["time"], log.attrs
     columns = "; ".join(f"{role}: {' + '.join(names) or 'none'}" for role, names in how["columns"].items())
     summary = (
-        f" ({how['format']}; {columns}). Requests: {len(log):,}. Clients: {log['key'].nunique():,}. "
+        f" ({how['format']}; {columns}). Requests: {len(log):,}. Clients: {len(distinct_keys(log)):,}. "
         f"From {times.iloc[0]:%Y-%m-%d %H:%M:%S} to {times.iloc[-1]:%Y-%m-%d %H:%M:%S} UTC."
     )
     notes = list(how["warnings"])

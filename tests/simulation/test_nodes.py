@@ -109,6 +109,7 @@ def test_no_traffic():
         ({"outage": (5, 1)}, "outage"),
         ({"on_outage": None}, "on_outage"),
         ({"arrivals": pd.DataFrame({"time": [0, 1], "key": ["a", "b"]})}, "one client"),
+        ({"arrivals": pd.DataFrame({"time": [0, 1], "key": ["a\0b", "a\0c"]})}, "one client"),
     ],
 )
 def test_bad_settings_are_named(bad, name):

@@ -40,6 +40,12 @@ def test_each_clients_peak(log, window):
     assert dict(zip(arranged.names, arranged.peaks(window))) == expected
 
 
+@pytest.mark.parametrize("keys", [["a\0b", "a\0c", "a"], ["\ud800", "\ud801", "a"]], ids=["NUL", "lone surrogate"])
+def test_keys_that_differ_only_in_odd_characters_are_different_clients(keys):
+    log = pd.DataFrame({"time": 0, "key": pd.Series([*keys, keys[1]], dtype=object)})
+    assert sweep(log, [1], [1]).refusals[1, 1].to_dict() == {keys[1]: 1}
+
+
 def test_peaks_roll_and_leave_out_the_windows_far_edge():
     table = peaks(clients(ana=[59, 59.5, 60, 61], bo=[60], cy=[0]), windows=(1, 60))
     assert table.to_numpy().tolist() == [[3, 1, 2, 2, "ana"], [5, 1, 4, 4, "ana"]]
