@@ -126,7 +126,7 @@ def _report(name: str, log: pd.DataFrame) -> str:
     times, how = log["time"], log.attrs
     columns = "; ".join(f"{role}: {' + '.join(names) or 'none'}" for role, names in how["columns"].items())
     summary = (
-        f" ({how['format']}; {columns}). Requests: {len(log):,}. Clients: {len(distinct_keys(log)):,}. "
+        f"Requests: {len(log):,}. Clients: {len(distinct_keys(log)):,}. "
         f"From {times.iloc[0]:%Y-%m-%d %H:%M:%S} to {times.iloc[-1]:%Y-%m-%d %H:%M:%S} UTC."
     )
     notes = list(how["warnings"])
@@ -135,7 +135,7 @@ def _report(name: str, log: pd.DataFrame) -> str:
     if how["columns"]["key"] and (log["key"] == log["key"].iloc[len(log) // 2]).mean() > 0.9:
         notes.append("Nearly every request is from one client. If that is your proxy, name another client column.")
     return (
-        f"<b>{escape(name)}</b>{escape(summary)}"
+        f"<b>{escape(name)}</b> ({escape(how['format'])}; {escape(columns)})<br>{summary}"
         + "".join(f"<div class='rl-note'>{escape(note)}</div>" for note in notes)
         + peaks(log).to_html(border=0)
     )

@@ -96,7 +96,7 @@ const scene = {
     pen.chart(box, {
       duration, now, top,
       series: [
-        ...views.map((value, node) => ({ time, value, colour: `${COLOURS.accent}99`, label: node ? "" : "each node's view" })),
+        ...views.map((value, node) => ({ time, value, label: node ? "" : "each node's view" })),
         { time, value: data.true, colour: pen.ink, label: "true count" },
         { time: [0, duration], value: [limit, limit], colour: COLOURS.refused, dash: [5, 5], label: `limit ${limit}` },
       ],
