@@ -82,7 +82,7 @@ def nodes_lab() -> Lab:
         "load": slider("Load (requests/s)", 40, 2, 60),
         "skew": slider("Skew to node 0", 0.0, 0, 1, 0.1),
         "outage": slider("Outage (s)", 0, 0, DURATION - OUTAGE_START),
-        "on_outage": picker("In an outage", ON_OUTAGE, "split"),
+        "on_outage": picker("If central is down", ON_OUTAGE, "split"),
     }
     return Lab(f"{RULE.limit} requests in {RULE.window} s, over many nodes", controls, compute, "nodes", GOALS)
 

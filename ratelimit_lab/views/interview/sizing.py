@@ -20,9 +20,9 @@ def sizing_calculator() -> Lab:
         "users": ("Users", _ladder(10**5, 10**9)),
         "lifetime": ("Key lifetime", LIFETIMES),
         "key_bytes": ("Bytes for each key", _ladder(50, 10**4)),
-        "shard_calls": ("A shard's most calls/s", _ladder(10**4, 200_000)),
+        "shard_calls": ("Shard limit (calls/s)", _ladder(10**4, 200_000)),
         "hot_share": ("Hottest key's traffic", HOT_SHARES),
-        "batch": ("Its batch (tokens/call)", _ladder(1, 100)),
+        "batch": ("Batch (tokens/call)", _ladder(1, 100)),
     }
     controls = {
         name: widgets.SelectionSlider(options=options, value=getattr(start, name), description=label)

@@ -10,11 +10,11 @@ from ratelimit_lab.views.lab import Goal
 from ratelimit_lab.views.mechanism import Mechanism, at_least, at_most
 
 CALLS = [
-    ("acquire: any wait", math.inf),
-    ("tryAcquire: no wait", 0),
-    ("tryAcquire: up to 0.5 s", 0.5),
-    ("tryAcquire: up to 1 s", 1),
-    ("tryAcquire: up to 2 s", 2),
+    ("acquire", math.inf),
+    ("tryAcquire, 0 s", 0),
+    ("tryAcquire, 0.5 s", 0.5),
+    ("tryAcquire, 1 s", 1),
+    ("tryAcquire, 2 s", 2),
 ]
 
 
@@ -66,9 +66,9 @@ class GuavaMechanism(Mechanism):
     def controls(self) -> dict[str, widgets.Widget]:
         return {
             "rate": slider("Rate (permits/s)", 5, 0.5, 10, 0.5),
-            "warmup": slider("Warm-up (s; 0 for none)", 0, 0, 10, 0.5),
+            "warmup": slider("Warm-up (s)", 0, 0, 10, 0.5),
             "permits": slider("Permits in each call", 1, 1, 10),
-            "timeout": picker("Callers use", CALLS),
+            "timeout": picker("Call and timeout", CALLS),
         }
 
     def build(self, **settings: Any) -> CalledGuava:
