@@ -1,7 +1,11 @@
-from typing import NamedTuple
+from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-class Decision(NamedTuple):
+# A Struct is quick to build. Marked as a dataclass too, a list of them makes a DataFrame with named columns.
+@dataclass(init=False, repr=False, eq=False, match_args=False)
+class Decision(Struct, frozen=True, gc=False):
     """The answer to one request. It is true if the request was admitted."""
 
     allowed: bool

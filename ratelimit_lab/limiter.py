@@ -13,7 +13,6 @@ from ratelimit_lab.states import hand_over, states_for
 from ratelimit_lab.waiting import WaitingLimiter
 
 ONE = 1  # the usual cost, which needs no checking
-new_tuple = tuple.__new__  # builds a Decision in half the time that calling the class takes
 
 
 class Limiter(WaitingLimiter):
@@ -69,14 +68,14 @@ class Limiter(WaitingLimiter):
             room = rule.remaining(state, now)
             if cost <= room and not self._queues:  # it fits, and nobody waits: there is no more to ask
                 by_key[key] = rule.take(state, now, cost)
-                return new_tuple(Decision, (True, room - cost, 0.0, 0.0))
+                return Decision(True, room - cost, 0.0, 0.0)
             if cost > rule.max_cost:
                 return Decision(False, room, inf, 0.0)
             if wait := rule.wait(state, now, cost) if longest is None else rule.wait_within(state, now, cost, longest):
-                return new_tuple(Decision, (False, room, wait / SECOND, 0.0))
+                return Decision(False, room, wait / SECOND, 0.0)
             delay = rule.queue_time(state, now) / SECOND
             state = by_key[key] = rule.take(state, now, cost)
-            return new_tuple(Decision, (True, rule.remaining(state, now), 0.0, delay))
+            return Decision(True, rule.remaining(state, now), 0.0, delay)
         finally:
             self._lock.release()
 

@@ -85,7 +85,7 @@ class Script:
     def decision(reply: str | bytes) -> Decision:
         allowed, remaining, wait, delay = map(int, reply.split())
         retry_after = wait / SECOND if wait >= 0 else math.inf
-        return tuple.__new__(Decision, (allowed == 1, remaining, retry_after, delay / SECOND))  # quicker than the class
+        return Decision(allowed == 1, remaining, retry_after, delay / SECOND)
 
 
 def _describe(rule: Rule[Any]) -> list[Any]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
+import msgspec
 import numpy as np
-import orjson
 import traitlets
 
 from ratelimit_lab.views import style
@@ -61,14 +61,14 @@ class Player(anywidget.AnyWidget):
     def show(self, picture: Picture) -> None:
         self._revision += 1  # so that an identical picture still reports back as drawn
         fields = vars(picture) | {"result": None, "revision": self._revision}
-        self.picture = orjson.dumps(fields, _plain)
+        self.picture = msgspec.json.encode(fields, enc_hook=_plain)
 
 
 @cache
 def _module(scripts: tuple[str, ...]) -> str:
     paths = ["static/pen.js", *(f"scenes/{name}.js" for name in scripts), "static/player.js"]
     sources = [(VIEWS / path).read_text(encoding="utf-8") for path in paths]
-    return "\n".join([f"const COLOURS = {orjson.dumps(COLOURS).decode()};", *sources])
+    return "\n".join([f"const COLOURS = {msgspec.json.encode(COLOURS).decode()};", *sources])
 
 
 def _plain(value: Any) -> Any:

@@ -44,7 +44,8 @@ def test_warming_up_drags_on_for_a_client_that_polls_at_the_rate():
 
 def test_remaining_counts_a_permit_that_lacks_under_a_microsecond():
     limiter = Limiter(GuavaRateLimiter(3), iter([0, *[0.666666] * 9]).__next__)  # 1.999998 permits stored
-    assert [limiter.decide(max_delay=0)[:2] for _ in range(4)] == [(True, 2), (True, 1), (True, 0), (False, 0)]
+    decisions = [limiter.decide(max_delay=0) for _ in range(4)]
+    assert [(made.allowed, made.remaining) for made in decisions] == [(True, 2), (True, 1), (True, 0), (False, 0)]
 
 
 @pytest.mark.parametrize("rule", [GuavaRateLimiter(5), GuavaRateLimiter(0.5), GuavaRateLimiter(2, warmup=4)], ids=repr)

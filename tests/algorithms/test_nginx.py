@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import pytest
 
 from ratelimit_lab import Limiter, NginxLimitReq, TokenBucket, simulate, traffic
@@ -52,7 +54,7 @@ def test_per_second_it_admits_what_a_bucket_of_burst_plus_one_does():
 
 def test_a_cost_counts_as_that_many_requests():
     limiter = Limiter(NginxLimitReq("10r/s", burst=9), clock=lambda: 0)
-    decisions = [limiter.decide(cost=cost) for cost in (8, 5, 1, 11)]
+    decisions = [astuple(limiter.decide(cost=cost)) for cost in (8, 5, 1, 11)]
     assert decisions == [(True, 2, 0, 0), (False, 2, 0.3, 0), (True, 1, 0, 0.8), (False, 1, float("inf"), 0)]
 
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import pandas as pd
@@ -77,7 +78,7 @@ def test_the_three_buckets_admit_alike(rate, capacity, per, data):
     token, gcra, leaky = (kind(rate, capacity, per) for kind in (TokenBucket, GCRA, LeakyBucket))
     rows = data.draw(requests(token))
     assert decisions(token, rows) == decisions(gcra, rows)
-    assert decisions(token, rows) == [made._replace(delay=0) for made in decisions(leaky, rows)]
+    assert decisions(token, rows) == [replace(made, delay=0) for made in decisions(leaky, rows)]
 
 
 @given(data=st.data())
