@@ -1,6 +1,6 @@
 """A fixed or adaptive limit in front of a backend that slows down, with sliders."""
 
-from typing import Any
+import ipywidgets as widgets
 
 from ratelimit_lab.production import AIMD
 from ratelimit_lab.simulation.slow_backend import DURATION, OFFERED, PATIENCE, REVIEWS, backend_summary, slow_backend
@@ -40,12 +40,9 @@ def adaptive_limit_lab() -> Lab:
         "decrease": slider("If slow, multiply by", 0.5, 0.1, 0.95, 0.05),
         "slow_capacity": slider("Slows to (requests/s)", 15, 5, 45, 5),
     }
-
-    def picture(**settings: Any) -> Picture:
-        controls["increase"].disabled = controls["decrease"].disabled = settings["kind"] == "fixed"
-        return _picture(**settings)
-
-    return Lab("An adaptive limit", controls, picture, "adaptive_limit", GOALS)
+    for name in ("increase", "decrease"):
+        widgets.dlink((controls["kind"], "value"), (controls[name], "disabled"), lambda kind: kind == "fixed")
+    return Lab("An adaptive limit", controls, _picture, "adaptive_limit", GOALS)
 
 
 def _picture(kind: str, most: int, increase: float, decrease: float, slow_capacity: int) -> Picture:

@@ -105,9 +105,7 @@ class LimitsLab(Lab):
     def _place(self, rate: float, capacity: int) -> list[int]:
         return [self._rates.index(rate), self._capacities.index(capacity)]
 
-    def _picture(self, **_: Any) -> Picture:
-        # Not the values given: a Lab rounds those, and a rate such as 1/3 must find its cell.
-        rate, capacity, target = (self.controls[name].value for name in ("rate", "capacity", "target"))
+    def _picture(self, rate: float, capacity: int, target: str) -> Picture:
         traffic, refusals = self.results.traffic, self.results.refusals[rate, capacity]
         meets, tightest, about_target = self._outcomes[target]
         data = self._maps | {

@@ -15,6 +15,7 @@ from ratelimit_lab.views.player import Picture, Total
 
 RULE = SlidingCounter(100, 10)
 DURATION, OUTAGE_START = 30, 12  # seconds
+WITH_STORE = ("central", "sync")
 CAPTION_EVERY = 0.5  # seconds; one for each request would be a blur
 
 
@@ -64,15 +65,18 @@ def nodes_lab() -> Lab:
     def compute(
         strategy: str, nodes: int, sync_every: float, load: int, skew: float, outage: int, on_outage: str
     ) -> Picture:
-        has_store, down = strategy in ("central", "sync"), (OUTAGE_START, OUTAGE_START + outage)
-        controls["sync_every"].disabled = strategy != "sync"
-        controls["outage"].disabled = not has_store
-        controls["on_outage"].disabled = strategy != "central" or not outage
+        has_store, down = strategy in WITH_STORE, (OUTAGE_START, OUTAGE_START + outage)
         settings: dict[str, Any] = {"sync_every": sync_every, "skew": skew, "outage": down, "on_outage": on_outage}
         run = simulate_nodes(RULE, traffic.poisson(load, DURATION), nodes, strategy, **settings)
         picture = _picture(run, has_store, down, asks_store=strategy == "central")
         picture.result = Trial(run, strategy, nodes, load, sync_every, skew)
         return picture
+
+    def disable_unused(_change: object = None) -> None:
+        strategy = controls["strategy"].value
+        controls["sync_every"].disabled = strategy != "sync"
+        controls["outage"].disabled = strategy not in WITH_STORE
+        controls["on_outage"].disabled = strategy != "central" or not controls["outage"].value
 
     intervals = [0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10]
     controls = {
@@ -84,6 +88,9 @@ def nodes_lab() -> Lab:
         "outage": slider("Outage (s)", 0, 0, DURATION - OUTAGE_START),
         "on_outage": picker("If central is down", ON_OUTAGE, "split"),
     }
+    disable_unused()
+    for name in ("strategy", "outage"):
+        controls[name].observe(disable_unused, "value")
     return Lab(f"{RULE.limit} requests in {RULE.window} s, over many nodes", controls, compute, "nodes", GOALS)
 
 

@@ -1,12 +1,13 @@
 """The widget that replays what Python computed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import anywidget
+import ipywidgets as widgets
 import msgspec
 import numpy as np
 import traitlets
@@ -51,22 +52,31 @@ class Player(anywidget.AnyWidget):
     _css = (VIEWS / "static" / "player.css").read_text(encoding="utf-8")
     # JSON in a buffer: ipywidgets would walk through every number of a dict, and encode a text all over again.
     picture = traitlets.Bytes(b"null").tag(sync=True)
+    slider_ids = traitlets.List(traitlets.Unicode()).tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
     takes_requests = traitlets.Bool(False).tag(sync=True)
 
-    def __init__(self, scripts: Sequence[str], label: str, takes_requests: bool = False) -> None:
-        super().__init__(_esm=_module(tuple(scripts)), label=label, takes_requests=takes_requests)
+    def __init__(
+        self, scripts: Sequence[str], label: str, sliders: Iterable[widgets.Widget], takes_requests: bool
+    ) -> None:
+        ids = [slider.model_id for slider in sliders]
+        super().__init__(_esm=_module(tuple(scripts)), label=label, slider_ids=ids, takes_requests=takes_requests)
         self._revision = 0
 
-    def show(self, picture: Picture) -> None:
+    def encode(self, picture: Picture, setting: Iterable[float], stepped: bool) -> bytes:
+        """`setting` is where the sliders stand. Unless one has `stepped` there, the player drops what it has kept."""
         self._revision += 1  # so that an identical picture still reports back as drawn
-        fields = vars(picture) | {"result": None, "revision": self._revision}
-        self.picture = msgspec.json.encode(fields, enc_hook=_plain)
+        extras = {"result": None, "revision": self._revision, "setting": list(setting), "stepped": stepped}
+        return msgspec.json.encode(vars(picture) | extras, enc_hook=_plain)
+
+    def send_ahead(self, encoded: bytes) -> None:
+        """The player shows it as soon as the sliders reach its setting."""
+        self.send({}, [encoded])
 
 
 @cache
 def _module(scripts: tuple[str, ...]) -> str:
-    paths = ["static/pen.js", *(f"scenes/{name}.js" for name in scripts), "static/player.js"]
+    paths = ["static/pen.js", *(f"scenes/{name}.js" for name in scripts), "static/nearby.js", "static/player.js"]
     sources = [(VIEWS / path).read_text(encoding="utf-8") for path in paths]
     return "\n".join([f"const COLOURS = {msgspec.json.encode(COLOURS).decode()};", *sources])
 

@@ -14,7 +14,7 @@ from ratelimit_lab.algorithms.units import SECOND, ratio
 from ratelimit_lab.simulation import traffic as patterns
 from ratelimit_lab.simulation.arrivals import Arrivals, read_arrivals, to_microseconds
 from ratelimit_lab.views import mechanisms
-from ratelimit_lab.views.controls import picker, slider
+from ratelimit_lab.views.controls import option_values, picker, slider
 from ratelimit_lab.views.lab import Lab
 from ratelimit_lab.views.mechanism import Demand, Mechanism
 from ratelimit_lab.views.player import Picture
@@ -56,7 +56,6 @@ def _lab(mechanism: Mechanism, given: Demand | None, start: dict[str, Any]) -> L
             demand = _made(patterns.boundary_attack(limit, window, spread=min(1, window / 5)))
         else:
             demand = _by_load(traffic, load)
-        controls["load"].disabled = traffic not in BY_LOAD
         return record(mechanism, rule, _with_sent(demand, sent), traffic, load)
 
     choices = [*([GIVEN] if given else []), *BY_LOAD, ATTACK, NONE]
@@ -64,6 +63,7 @@ def _lab(mechanism: Mechanism, given: Demand | None, start: dict[str, Any]) -> L
         "traffic": picker("Traffic", choices, GIVEN if given else mechanism.traffic),
         "load": slider("Load (requests/s)", mechanism.load, 1, 25),
     }
+    widgets.dlink((controls["traffic"], "value"), (controls["load"], "disabled"), lambda name: name not in BY_LOAD)
     for name, value in start.items():
         _move(controls, name, value)
     scripts = ["stage", *mechanism.scripts]
@@ -80,7 +80,7 @@ def _move(controls: dict[str, widgets.Widget], name: str, value: Any) -> None:
         raise TypeError(f"this playground has no control {name!r}; it has {', '.join(controls)}")
     control = controls[name]
     if isinstance(control, widgets.Dropdown):
-        allowed = [option[1] if isinstance(option, tuple) else option for option in control.options]
+        allowed = option_values(control)
         if value not in allowed:
             raise ValueError(f"{name} must be one of {allowed}, not {value!r}")
     elif value != control.min:

@@ -34,6 +34,7 @@ class Player {
   width = 0;
   visible = false;
   frame = null;
+  nearby = new Nearby();
   playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
   constructor(model, parent) {
@@ -47,7 +48,7 @@ class Player {
     this.pen.canvas.ariaLabel = model.get("label");
     this.parts.send.hidden = this.parts.clear.hidden = !model.get("takes_requests");
     this.listen();
-    this.load();
+    this.update(model.get("picture"));
   }
 
   listen() {
@@ -66,7 +67,9 @@ class Player {
     clear.onclick = () => this.model.send({ button: "clear" });
     this.themes = new MutationObserver(() => this.restyle());
     this.themes.observe(document.body, { attributeFilter: ["data-jp-theme-name", "class"] });
-    this.model.on("change:picture", (this.reload = () => this.load()));
+    this.model.on("change:picture", (this.onPicture = () => this.update(this.model.get("picture"))));
+    this.model.on("msg:custom", (this.onNextStep = (_, [bytes]) => this.prepare(bytes)));
+    this.nearby.follow(this.model, () => this.catchUp());
     this.resizes = new ResizeObserver(([entry]) => {
       if (entry.contentRect.width === this.width) return;
       this.width = entry.contentRect.width;
@@ -84,10 +87,25 @@ class Player {
     return Math.min(this.time, this.picture.duration);
   }
 
-  load() {
-    const picture = (this.picture = JSON.parse(new TextDecoder().decode(this.model.get("picture"))));
-    this.root.hidden = !picture;
-    if (!picture) return;
+  update(bytes) {
+    const latest = this.nearby.add(bytes);
+    this.root.hidden = !latest;
+    this.catchUp(latest);
+  }
+
+  prepare(bytes) {
+    this.nearby.add(bytes);
+    this.catchUp();
+  }
+
+  /** Show the picture that matches the sliders. If they have outrun Python, show `latest`. */
+  catchUp(latest = this.picture) {
+    const picture = this.nearby.current ?? latest;
+    if (picture !== this.picture) this.load(picture);
+  }
+
+  load(picture) {
+    this.picture = picture;
     this.pen.forget();
     const { transport, totals, summary, caption, code, clear } = this.parts;
     this.time ??= this.playing ? 0 : (picture.poster ?? picture.duration * 0.6);
@@ -151,7 +169,7 @@ class Player {
   draw(withReadouts = true) {
     if (!this.picture || !this.width || !this.pen.ink) return;
     const { pen, now } = this;
-    const { data, duration, totals, captions, revision } = this.picture;
+    const { data, duration, totals, captions, revision, setting } = this.picture;
     pen.begin(this.width, scene.height(this.width, data));
     scene.draw(pen, data, now);
     if (!withReadouts) return;
@@ -162,12 +180,15 @@ class Player {
     setText(this.parts.clock, `${now.toFixed(duration < 100 ? 1 : 0)} s`);
     this.parts.scrub.value = duration ? now / duration : 0;
     this.root.classList.toggle("rl-narrow", this.width < 760);
-    if (this.root.dataset.revision !== `${revision}`) this.root.dataset.revision = revision;
+    const { dataset } = this.root;
+    if (dataset.revision !== `${revision}`) Object.assign(dataset, { revision, setting: settingKey(setting) });
   }
 
   stop() {
     this.setPlaying(false);
-    this.model.off("change:picture", this.reload);
+    this.model.off("change:picture", this.onPicture);
+    this.model.off("msg:custom", this.onNextStep);
+    this.nearby.stop();
     this.resizes.disconnect();
     this.sightings.disconnect();
     this.themes.disconnect();
