@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -92,6 +93,15 @@ class JupyterLab:
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light", **context
         ).new_page()
         return Notebook(page, f"{self.url}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
+
+    def run_alone(self, name: str, code: str, **context: Any) -> Notebook:
+        """A new notebook with `code` as its only cell, run and drawn."""
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        cells = [nbformat.v4.new_code_cell(code)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.folder / name)
+        notebook = self.open(name, **context)
+        notebook.run_all()
+        return notebook
 
 
 @contextmanager

@@ -5,12 +5,9 @@ from collections import defaultdict
 from contextlib import contextmanager
 from statistics import mean, median
 
-import nbformat
-
 from ratelimit_lab.launch import course_folder
 from tests.benchmarks.gestures import drag, steps_and_jump
 from tests.benchmarks.timing import Row
-from tools.build_notebooks import METADATA
 from tools.jupyterlab import jupyterlab
 
 BASELINE = """
@@ -70,25 +67,23 @@ def repaints(*boxes):
 
 
 def alone(lab, name, code):
-    """A running notebook with `code` as its only cell."""
-    cells = [nbformat.v4.new_code_cell(f"from ratelimit_lab import *\n{code}")]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), lab.folder / f"{name}.ipynb")
-    notebook = lab.open(f"{name}.ipynb", reduced_motion="reduce")
-    notebook.run_all()
-    return notebook
+    return lab.run_alone(f"{name}.ipynb", f"from ratelimit_lab import *\n{code}", reduced_motion="reduce")
 
 
 def rows():
     with jupyterlab(course_folder()) as lab:
         baseline, frame_times = alone(lab, "baseline", BASELINE).cell(0), []
 
+        def time_frames(card):
+            with playing(card) as plays:
+                if plays:
+                    frame_times.append(card.evaluate(FRAME_TIME))
+
         def slider_rows(what, card, times_better=4):
             ours, theirs = repaints(card, baseline)
             for kind in ours:
                 yield Row(f"slider, {kind}: {what}", ours[kind], "ms", "interact", theirs[kind], times_better)
-            with playing(card) as plays:
-                if plays:
-                    frame_times.append(card.evaluate(FRAME_TIME))
+            time_frames(card)
 
         notebook = alone(lab, "bare", BARE_SLIDER)
         yield from slider_rows("for scale, one that only sets a text", notebook.cell(0), times_better=None)
@@ -101,8 +96,7 @@ def rows():
             notebook = alone(lab, "playground", f"playground({name}, traffic.poisson(2500, 20))")
             for kind, milliseconds in repaints(notebook.cell(0))[0].items():
                 yield Row(f"slider, {kind}: {name}, 50,000 arrivals", milliseconds, "ms", at_most=150)
-            with playing(notebook.cell(0)):
-                frame_times.append(notebook.cell(0).evaluate(FRAME_TIME))
+            time_frames(notebook.cell(0))
             notebook.close()
 
         timed = set()

@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
-
 TIMELINE = "canvas => canvas.getContext('2d').getImageData(60, 265, 300, 80).data.join()"
 PAPER = "canvas => canvas.getContext('2d').getImageData(20, 186, 1, 1).data.slice(0, 3).join()"  # in the clients' box
 

@@ -3,13 +3,8 @@
 import random
 from contextlib import contextmanager
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
-
-from tools.build_notebooks import METADATA
-
-expect.set_options(timeout=60_000)
 
 SHOW_SETTING = """
 from ratelimit_lab.views.controls import picker, slider
@@ -33,10 +28,7 @@ KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
 
 @pytest.fixture
 def card(lab):
-    cells = [nbformat.v4.new_code_cell(SHOW_SETTING)]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), lab.folder / "ahead.ipynb")
-    notebook = lab.open("ahead.ipynb", reduced_motion="reduce")
-    notebook.run_all()
+    notebook = lab.run_alone("ahead.ipynb", SHOW_SETTING, reduced_motion="reduce")
     yield notebook.page.locator(".rl-card")
     assert (notebook.errors, notebook.logged()) == ([], [])
     notebook.close()

@@ -1,17 +1,13 @@
 """Uploading a log in real JupyterLab."""
 
-import nbformat
 from playwright.sync_api import expect
 
 
 def test_a_file_larger_than_one_websocket_message_arrives_whole(lab, tmp_path):
     path = tmp_path / "large.csv"
     path.write_text("time,client,note\n" + "".join(f"{second},c{second % 7},{'x' * 4000}\n" for second in range(3000)))
-    cell = nbformat.v4.new_code_cell("from ratelimit_lab.views.your_log import YourLog\nYourLog('not read yet')")
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), lab.folder / "upload.ipynb")
-    notebook = lab.open("upload.ipynb")
-    notebook.run_all()
+    code = "from ratelimit_lab.views.your_log import YourLog\nYourLog('not read yet')"
+    notebook = lab.run_alone("upload.ipynb", code)
     card = notebook.page.locator(".rl-your-log")
     with notebook.page.expect_file_chooser() as chooser:
         card.get_by_role("button", name="Upload").click()
